@@ -11,7 +11,6 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from denoisebench.api.arrays import FloatArray as FloatArray
     from denoisebench.api.arrays import digest as digest
-    from denoisebench.api.arrays import estimate_sigma as estimate_sigma
     from denoisebench.api.data import Dataset as Dataset
     from denoisebench.api.data import Exhibit as Exhibit
     from denoisebench.api.data import Pair as Pair
@@ -27,6 +26,8 @@ if TYPE_CHECKING:
     from denoisebench.components.hooks import hookimpl as hookimpl
     from denoisebench.components.kernels import kernel as kernel
     from denoisebench.direct import denoise as denoise
+    from denoisebench.noise.estimate import estimate_sigma as estimate_sigma
+    from denoisebench.noise.model import NoiseModel as NoiseModel
     from denoisebench.plan.inputs import noisy_inputs as noisy_inputs
     from denoisebench.results.run import Run as Run
     from denoisebench.runner import run as run
@@ -36,6 +37,7 @@ _HOMES = {
     "Exhibit": "api.data",
     "FloatArray": "api.arrays",
     "InputError": "api.errors",
+    "NoiseModel": "noise.model",
     "Pair": "api.data",
     "Range": "api.traits",
     "Run": "results.run",
@@ -47,7 +49,7 @@ _HOMES = {
     "component": "api.traits",
     "denoise": "direct",
     "digest": "api.arrays",
-    "estimate_sigma": "api.arrays",
+    "estimate_sigma": "noise.estimate",
     "hookimpl": "components.hooks",
     "is_offline": "api.environment",
     "kernel": "components.kernels",

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from denoisebench.api.arrays import FloatArray, as_estimate, as_item, estimate_sigma
+from denoisebench.api.arrays import FloatArray, as_estimate, as_item
 from denoisebench.api.errors import InputError, Skip
 from denoisebench.components.bound import Bound, require_accepted, set_up
 from denoisebench.components.component import Component, Reference, Target, load
 from denoisebench.components.fingerprint import Fingerprinter, key_of, stamp_of
 from denoisebench.components.params import Checked, check_params
 from denoisebench.components.registry import Kind, Registry
+from denoisebench.noise.estimate import estimate_sigma
 from denoisebench.store.fits import remembered
 
 if TYPE_CHECKING:

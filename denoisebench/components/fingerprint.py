@@ -19,7 +19,7 @@ from denoisebench.components.params import Checked, leaves
 
 MAX_NAMED_FILES = 200_000
 
-_CORE_STAGES = ("api", "components", "plan", "execute")
+_CORE_STAGES = ("api", "components", "noise", "plan", "execute")
 
 
 def key_of(*parts: object) -> str:

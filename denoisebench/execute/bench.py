@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from denoisebench.api.arrays import FloatArray, as_estimate, checksum, estimate_sigma
+from denoisebench.api.arrays import FloatArray, as_estimate, checksum
 from denoisebench.api.errors import BadArray, Skip
 from denoisebench.api.text import as_text
 from denoisebench.components.bound import Bound
@@ -15,6 +15,7 @@ from denoisebench.components.component import Component
 from denoisebench.execute.messages import Job, Outcome, Phase, Recipe, Score
 from denoisebench.execute.watch import Watch
 from denoisebench.execute.workshop import Workshop
+from denoisebench.noise.estimate import estimate_sigma
 from denoisebench.plan.cases import Case, seed_global_generators
 
 _RETIME_BELOW_SECONDS = 3.0

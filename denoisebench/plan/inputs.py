@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from itertools import groupby
 from operator import attrgetter
 
-from denoisebench.api.arrays import FloatArray, estimate_sigma
+from denoisebench.api.arrays import FloatArray
 from denoisebench.components.bound import bind
+from denoisebench.noise.estimate import estimate_sigma
 from denoisebench.plan.cases import Case
 from denoisebench.plan.plan import make_plan
 from denoisebench.suite.load import SuiteLike, load_suite

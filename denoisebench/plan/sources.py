@@ -9,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from denoisebench.api.arrays import FloatArray, as_item, checksum, digest, estimate_sigma
+from denoisebench.api.arrays import FloatArray, as_item, checksum, digest
 from denoisebench.api.data import Dataset, Pair, Synthetic
 from denoisebench.api.errors import InputError
 from denoisebench.api.text import as_text
 from denoisebench.components.bound import bind
+from denoisebench.noise.estimate import estimate_sigma
 from denoisebench.plan.cases import Item, generator_for, seed_of
 from denoisebench.suite.methods import Method
 from denoisebench.suite.uses import Use

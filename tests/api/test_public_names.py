@@ -4,8 +4,9 @@ import sys
 import denoisebench
 
 PUBLIC = """
-    Dataset Exhibit FloatArray InputError Pair Range Run Skip Synthetic Unavailable cache_folder
-    check component denoise digest estimate_sigma hookimpl is_offline kernel noisy_inputs run
+    Dataset Exhibit FloatArray InputError NoiseModel Pair Range Run Skip Synthetic Unavailable
+    cache_folder check component denoise digest estimate_sigma hookimpl is_offline kernel
+    noisy_inputs run
 """.split()  # noqa: SIM905
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import denoisebench
-from tests.plugins.imaging.pictures import photograph, with_noise
+from tests.plugins.support.imaging.pictures import photograph, with_noise
 
 SIGMA = 25 / 255
 learned_and_not = pytest.mark.parametrize("name", ["bm3d", "qmap-patch", "qmap-vq"])

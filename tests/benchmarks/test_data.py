@@ -11,7 +11,6 @@ from PIL import Image
 from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 
 from denoisebench_plugins.denoisers.precomputed import Precomputed
-from denoisebench_plugins.formats.exchange import tag_of
 from denoisebench_plugins.metrics.mse import mse
 from denoisebench_plugins.metrics.mse_ratio import mse_ratio
 from denoisebench_plugins.metrics.psnr import psnr
@@ -21,6 +20,7 @@ from denoisebench_plugins.noises.gaussian import gaussian
 from denoisebench_plugins.noises.poisson import poisson
 from denoisebench_plugins.sources.files import files
 from denoisebench_plugins.sources.samples import samples
+from denoisebench_plugins.support.formats.exchange import tag_of
 
 OURS = {
     "PSNR": partial(psnr, data_range=(0, 1)),

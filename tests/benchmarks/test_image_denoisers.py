@@ -11,7 +11,7 @@ from denoisebench_plugins.denoisers.nl_means import nl_means
 from denoisebench_plugins.denoisers.qmap_patch import QmapPatch
 from denoisebench_plugins.denoisers.wavelet import wavelet
 from denoisebench_plugins.sources.samples import samples
-from tests.plugins.imaging.pictures import photograph, with_noise
+from tests.plugins.support.imaging.pictures import photograph, with_noise
 
 SIGMA = 25 / 255
 

@@ -6,7 +6,7 @@ import pytest
 from denoisebench_plugins.denoisers.nl_means import nl_means
 from denoisebench_plugins.denoisers.qmap_vq import QmapVq
 from tests.benchmarks.test_image_denoisers import measure
-from tests.plugins.imaging.pictures import photograph
+from tests.plugins.support.imaging.pictures import photograph
 
 
 @pytest.fixture(autouse=True)

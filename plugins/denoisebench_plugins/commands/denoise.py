@@ -92,8 +92,8 @@ def denoise(
     OUT keeps the depth of IN, and its alpha, sampling rate, header and other columns.
     """
     from denoisebench import InputError
-    from denoisebench_plugins.formats.document import Options
-    from denoisebench_plugins.formats.reading import read
+    from denoisebench_plugins.support.formats.document import Options
+    from denoisebench_plugins.support.formats.reading import read
 
     if sigma255 is not None:
         if sigma is not None:

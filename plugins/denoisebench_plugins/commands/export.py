@@ -32,7 +32,7 @@ def export(suite: str, folder: Path, suffix: str) -> None:
     input's name in another folder, and score that folder with the denoiser `precomputed`.
     """
     from denoisebench import InputError, noisy_inputs
-    from denoisebench_plugins.formats.exchange import tag_of
+    from denoisebench_plugins.support.formats.exchange import tag_of
 
     files: dict[str, str] = {}
     rows = []
@@ -76,6 +76,6 @@ def _save(noisy: "FloatArray", sigma: float, path: Path) -> None:
         pixels = noisy[None] if noisy.ndim == 1 else noisy
         tifffile.imwrite(path, pixels, photometric="rgb" if noisy.ndim == 3 else "minisblack")
     else:
-        from denoisebench_plugins.formats.arrays import save
+        from denoisebench_plugins.support.formats.arrays import save
 
         save({"noisy": noisy, "sigma": sigma}, path)

@@ -4,7 +4,7 @@ import numba
 import numpy as np
 
 from denoisebench import FloatArray, Skip, Unavailable, component
-from denoisebench_plugins.imaging.colour import OPPONENT
+from denoisebench_plugins.support.imaging.colour import OPPONENT
 
 try:
     import bm3d

@@ -8,7 +8,7 @@ import pywt
 from pydantic import PositiveFloat
 
 from denoisebench import FloatArray, Range, Skip, component
-from denoisebench_plugins.imaging.wavelets import WaveletName
+from denoisebench_plugins.support.imaging.wavelets import WaveletName
 
 
 @component(
@@ -37,8 +37,8 @@ def hard_threshold(
     if basis != "auto":
         raise Skip("`basis` applies only to signals")
     # Signals need no compiler, so they do not wait for its import.
-    from denoisebench_plugins.imaging.sliding_dct import threshold_blocks
-    from denoisebench_plugins.imaging.tiles import denoise_by_tiles
+    from denoisebench_plugins.support.imaging.sliding_dct import threshold_blocks
+    from denoisebench_plugins.support.imaging.tiles import denoise_by_tiles
 
     return denoise_by_tiles(partial(threshold_blocks, threshold=threshold or 2.7), y, sigma, halo=7)
 

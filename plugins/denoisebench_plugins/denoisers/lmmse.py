@@ -3,11 +3,11 @@
 import numpy as np
 
 from denoisebench import FloatArray, Range, component
-from denoisebench_plugins.denoisers._risk import least_risk
-from denoisebench_plugins.denoisers._variational import OperatorChoice, Weight, chosen_operator
 from denoisebench_plugins.models.sparse import CITATION
 from denoisebench_plugins.models.sparse.banded import smooth
 from denoisebench_plugins.models.sparse.operators import DERIVATIVE
+from denoisebench_plugins.support.signals.risk import least_risk
+from denoisebench_plugins.support.signals.variational import OperatorChoice, Weight, chosen_operator
 
 
 @component(accepts=["signal"], tune={"tau": Range(1e-7, 1e5)}, citation=f"{CITATION}, equation 11")

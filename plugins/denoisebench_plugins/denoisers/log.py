@@ -6,11 +6,11 @@ import numpy as np
 from pydantic import Field
 
 from denoisebench import FloatArray, Range, component, kernel
-from denoisebench_plugins.denoisers._risk import least_risk
-from denoisebench_plugins.denoisers._variational import OperatorChoice, Weight, chosen_operator
 from denoisebench_plugins.models.sparse import CITATION
 from denoisebench_plugins.models.sparse.banded import check_weight, solve_banded
 from denoisebench_plugins.models.sparse.operators import DERIVATIVE
+from denoisebench_plugins.support.signals.risk import least_risk
+from denoisebench_plugins.support.signals.variational import OperatorChoice, Weight, chosen_operator
 
 MAX_SWEEPS = 100_000
 _TOLERANCE = 1e-9

@@ -6,8 +6,8 @@ import numpy as np
 from pydantic import Field, PositiveFloat
 
 from denoisebench import FloatArray, Range, component
-from denoisebench_plugins.imaging.colour import Planes
-from denoisebench_plugins.imaging.tiles import denoise_by_tiles
+from denoisebench_plugins.support.imaging.colour import Planes
+from denoisebench_plugins.support.imaging.tiles import denoise_by_tiles
 
 
 @component(

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from denoisebench import FloatArray, InputError, component
-from denoisebench_plugins.formats.exchange import tag_of, tags_in
-from denoisebench_plugins.formats.finding import find_files
-from denoisebench_plugins.formats.reading import read
+from denoisebench_plugins.support.formats.exchange import tag_of, tags_in
+from denoisebench_plugins.support.formats.finding import find_files
+from denoisebench_plugins.support.formats.reading import read
 
 
 @component(timed=False)

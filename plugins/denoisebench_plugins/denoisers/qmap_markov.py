@@ -7,16 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from denoisebench import FloatArray, InputError, Skip, component, kernel
-from denoisebench_plugins.denoisers._qmap.cells import Bits, bits_for, cell_ends, trial_length
-from denoisebench_plugins.denoisers._qmap.penalty import (
-    TUNE,
-    Penalty,
-    calibrate,
-    first_guess,
-    octave,
-    resolve,
-)
-from denoisebench_plugins.denoisers._qmap.trail import PARENT, STATE, Rows, new_trail, shed, trace
 from denoisebench_plugins.models.structured import CITATION
 from denoisebench_plugins.models.structured.markov import MarkovModel
 from denoisebench_plugins.models.structured.markov_tables import (
@@ -28,6 +18,16 @@ from denoisebench_plugins.models.structured.markov_tables import (
     mass_between,
     overlap,
 )
+from denoisebench_plugins.support.signals.cells import Bits, bits_for, cell_ends, trial_length
+from denoisebench_plugins.support.signals.penalty import (
+    TUNE,
+    Penalty,
+    calibrate,
+    first_guess,
+    octave,
+    resolve,
+)
+from denoisebench_plugins.support.signals.trail import PARENT, STATE, Rows, new_trail, shed, trace
 
 _CELL_BITS = 44
 """Beyond this, a float cannot place a map's value well within a cell."""

@@ -6,8 +6,11 @@ from functools import lru_cache
 import numpy as np
 
 from denoisebench import FloatArray, Skip, component, kernel
-from denoisebench_plugins.denoisers._qmap.cells import Bits, best_cells, cell_ends
-from denoisebench_plugins.denoisers._qmap.penalty import (
+from denoisebench_plugins.models.structured import CITATION
+from denoisebench_plugins.models.structured.iid import IidModel
+from denoisebench_plugins.models.structured.law import Law
+from denoisebench_plugins.support.signals.cells import Bits, best_cells, cell_ends
+from denoisebench_plugins.support.signals.penalty import (
     TUNE,
     Penalty,
     break_even,
@@ -16,9 +19,6 @@ from denoisebench_plugins.denoisers._qmap.penalty import (
     octave,
     resolve,
 )
-from denoisebench_plugins.models.structured import CITATION
-from denoisebench_plugins.models.structured.iid import IidModel
-from denoisebench_plugins.models.structured.law import Law
 
 _PROBES = 2**16
 

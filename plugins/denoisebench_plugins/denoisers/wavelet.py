@@ -6,8 +6,8 @@ import numpy as np
 import pywt
 
 from denoisebench import FloatArray, component
-from denoisebench_plugins.imaging.colour import OPPONENT
-from denoisebench_plugins.imaging.wavelets import WaveletName
+from denoisebench_plugins.support.imaging.colour import OPPONENT
+from denoisebench_plugins.support.imaging.wavelets import WaveletName
 
 
 @component(

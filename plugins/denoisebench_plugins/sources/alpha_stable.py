@@ -9,7 +9,7 @@ from denoisebench_plugins.models.sparse import CITATION
 from denoisebench_plugins.models.sparse.innovations import AlphaStable
 from denoisebench_plugins.models.sparse.operators import DERIVATIVE, Coefficients, Operator
 from denoisebench_plugins.models.sparse.process import SparseProcess
-from denoisebench_plugins.sources.synthetic import Length, Scale, draws_from
+from denoisebench_plugins.support.datasets.synthetic import Length, Scale, draws_from
 
 
 @component(citation=CITATION)

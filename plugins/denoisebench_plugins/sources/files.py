@@ -7,9 +7,9 @@ from typing import Literal
 from pydantic import NonNegativeInt
 
 from denoisebench import Dataset
-from denoisebench_plugins.formats.document import Options
-from denoisebench_plugins.formats.finding import find_files
-from denoisebench_plugins.sources.cutting import Bounds, Columns, Cutter, Size, as_columns
+from denoisebench_plugins.support.datasets.cutting import Bounds, Columns, Cutter, Size, as_columns
+from denoisebench_plugins.support.formats.document import Options
+from denoisebench_plugins.support.formats.finding import find_files
 
 
 def files(

@@ -8,7 +8,7 @@ from denoisebench import Synthetic, component
 from denoisebench_plugins.models.structured import CITATION
 from denoisebench_plugins.models.structured.iid import IidModel
 from denoisebench_plugins.models.structured.law import Law, share_out
-from denoisebench_plugins.sources.synthetic import Length, Weights, draws_from
+from denoisebench_plugins.support.datasets.synthetic import Length, Weights, draws_from
 
 
 @component(citation=CITATION)

@@ -9,7 +9,7 @@ from denoisebench import Synthetic, component
 from denoisebench_plugins.models.structured import CITATION
 from denoisebench_plugins.models.structured.law import Law, share_out
 from denoisebench_plugins.models.structured.markov import IDENTITY, Affine, MarkovModel
-from denoisebench_plugins.sources.synthetic import Length, Weights, draws_from
+from denoisebench_plugins.support.datasets.synthetic import Length, Weights, draws_from
 
 Maps = Annotated[list[Affine | Callable[[float], float]], Field(min_length=1, max_length=64)]
 

@@ -9,10 +9,10 @@ from typing import Annotated, Literal
 from pydantic import Field, NonNegativeInt
 
 from denoisebench import Dataset, FloatArray, InputError, Pair
-from denoisebench_plugins.formats.document import Options
-from denoisebench_plugins.formats.finding import find_files
-from denoisebench_plugins.sources.choosing import listing
-from denoisebench_plugins.sources.cutting import Bounds, Columns, Cutter, Size, as_columns
+from denoisebench_plugins.support.datasets.choosing import listing
+from denoisebench_plugins.support.datasets.cutting import Bounds, Columns, Cutter, Size, as_columns
+from denoisebench_plugins.support.formats.document import Options
+from denoisebench_plugins.support.formats.finding import find_files
 
 
 def pairs(

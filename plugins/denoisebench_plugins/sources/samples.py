@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from denoisebench import Dataset, FloatArray, Unavailable, component
-from denoisebench_plugins.sources.choosing import Items, choose
+from denoisebench_plugins.support.datasets.choosing import Items, choose
 
 # Read as files, because the functions of `skimage.data` may download.
 _TEST = {

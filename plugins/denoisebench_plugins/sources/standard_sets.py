@@ -8,8 +8,8 @@ import numpy as np
 from PIL import Image
 
 from denoisebench import Dataset, FloatArray, component
-from denoisebench_plugins.sources.choosing import Items, choose
-from denoisebench_plugins.sources.downloads import Archive
+from denoisebench_plugins.support.datasets.choosing import Items, choose
+from denoisebench_plugins.support.datasets.downloads import Archive
 
 _DNCNN = "cszn/DnCNN/e93b27812d3ff523a3a79d19e5e50d233d7a8d0a"
 _FFDNET = "cszn/FFDNet/e787f46df2f374ff3591186706229cb9a0591fea"

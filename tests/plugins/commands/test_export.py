@@ -11,7 +11,7 @@ import denoisebench
 from denoisebench import InputError
 from denoisebench_plugins.commands.export import export
 from denoisebench_plugins.denoisers.precomputed import Precomputed
-from denoisebench_plugins.formats.exchange import tag_of
+from denoisebench_plugins.support.formats.exchange import tag_of
 
 Y = np.random.default_rng(0).random((4, 6))
 

@@ -8,7 +8,7 @@ from PIL import Image
 from denoisebench import InputError
 from denoisebench_plugins.commands.train_vq import train_vq
 from denoisebench_plugins.denoisers.qmap_vq import QmapVq, training
-from tests.plugins.imaging.pictures import photograph, psnr, with_noise
+from tests.plugins.support.imaging.pictures import photograph, psnr, with_noise
 
 
 @pytest.fixture(autouse=True)

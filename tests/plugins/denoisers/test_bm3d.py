@@ -4,9 +4,15 @@ from PIL import Image
 
 from denoisebench_plugins.denoisers.bm3d import bm3d
 from denoisebench_plugins.denoisers.bm3d.stages import _filter
-from denoisebench_plugins.imaging.matching import Matches
-from denoisebench_plugins.imaging.transforms import bior, dct, matrix_of
-from tests.plugins.imaging.pictures import average_blocks, noisy_plane, photograph, psnr, with_noise
+from denoisebench_plugins.support.imaging.matching import Matches
+from denoisebench_plugins.support.imaging.transforms import bior, dct, matrix_of
+from tests.plugins.support.imaging.pictures import (
+    average_blocks,
+    noisy_plane,
+    photograph,
+    psnr,
+    with_noise,
+)
 
 
 def haar(size):

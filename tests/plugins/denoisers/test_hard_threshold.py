@@ -4,7 +4,7 @@ from scipy.fft import dctn, idctn
 
 from denoisebench import InputError, Skip, denoise
 from denoisebench_plugins.denoisers.hard_threshold import hard_threshold
-from tests.plugins.imaging.pictures import average_blocks, noisy_plane, with_noise
+from tests.plugins.support.imaging.pictures import average_blocks, noisy_plane, with_noise
 
 
 def test_an_image_agrees_with_a_block_by_block_dct():

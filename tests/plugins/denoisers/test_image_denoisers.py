@@ -11,8 +11,8 @@ from denoisebench_plugins.denoisers.identity import identity
 from denoisebench_plugins.denoisers.nl_means import nl_means
 from denoisebench_plugins.denoisers.qmap_patch import QmapPatch
 from denoisebench_plugins.denoisers.wavelet import wavelet
-from denoisebench_plugins.imaging import tiles
-from tests.plugins.imaging.pictures import photograph, psnr, with_noise
+from denoisebench_plugins.support.imaging import tiles
+from tests.plugins.support.imaging.pictures import photograph, psnr, with_noise
 
 
 @pytest.fixture(scope="module", params=[bm3d, hard_threshold, nl_means, QmapPatch, wavelet])

@@ -11,7 +11,7 @@ from denoisebench_plugins.denoisers.qmap_patch import QmapPatch
 from denoisebench_plugins.denoisers.qmap_patch.prior import BITS, learn_prior
 from denoisebench_plugins.denoisers.qmap_patch.search import project
 from denoisebench_plugins.denoisers.qmap_patch.trie import build_trie
-from tests.plugins.imaging.pictures import photograph, psnr, with_noise
+from tests.plugins.support.imaging.pictures import photograph, psnr, with_noise
 
 
 def fitted(**options):

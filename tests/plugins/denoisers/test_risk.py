@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from denoisebench import Skip
-from denoisebench_plugins.denoisers._risk import least_risk, risk_estimator
+from denoisebench_plugins.support.signals.risk import least_risk, risk_estimator
 
 
 def shrink(y, weight):

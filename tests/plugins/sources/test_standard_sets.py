@@ -5,8 +5,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from denoisebench import InputError, Unavailable
-from denoisebench_plugins.sources.downloads import Archive
 from denoisebench_plugins.sources.standard_sets import bsd68, cbsd68, set12, train400
+from denoisebench_plugins.support.datasets.downloads import Archive
 
 FILES = {"a.png": b"first", "b.png": b"second", "c.png": b"third"}
 

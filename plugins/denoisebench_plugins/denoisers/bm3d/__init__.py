@@ -6,8 +6,8 @@ from pydantic import PositiveFloat
 
 from denoisebench import FloatArray, Range, component
 from denoisebench_plugins.denoisers.bm3d.stages import hard_stage, wiener_stage
-from denoisebench_plugins.imaging.colour import Planes
-from denoisebench_plugins.imaging.tiles import denoise_by_tiles
+from denoisebench_plugins.support.imaging.colour import Planes
+from denoisebench_plugins.support.imaging.tiles import denoise_by_tiles
 
 _PRESETS = {
     "best": ({"step": 2, "radius": 12}, {"radius": 19, "count": 32}),

@@ -7,16 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from denoisebench import kernel
-from denoisebench_plugins.imaging.colour import Plane
-from denoisebench_plugins.imaging.simd import Vector, inlined, load, splat, store, total
-from denoisebench_plugins.imaging.spectra import (
+from denoisebench_plugins.support.imaging.colour import Plane
+from denoisebench_plugins.support.imaging.simd import Vector, inlined, load, splat, store, total
+from denoisebench_plugins.support.imaging.spectra import (
     BLOCK_MEAN,
     Columns,
     add_block,
     load_block,
     store_block,
 )
-from denoisebench_plugins.imaging.transforms import bior, dct, inverse_bior, inverse_dct
+from denoisebench_plugins.support.imaging.transforms import bior, dct, inverse_bior, inverse_dct
 
 Group: TypeAlias = NDArray[np.float32]
 """Room for the 64 coefficients of each block in a group."""

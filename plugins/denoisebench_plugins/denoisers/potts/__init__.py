@@ -3,15 +3,15 @@
 import numpy as np
 
 from denoisebench import FloatArray, component
-from denoisebench_plugins.denoisers._qmap.penalty import (
+from denoisebench_plugins.denoisers.potts.solver import solve_potts
+from denoisebench_plugins.support.signals.penalty import (
     TUNE,
     Penalty,
     break_even,
     excerpts,
     resolve,
 )
-from denoisebench_plugins.denoisers._risk import risk_estimator
-from denoisebench_plugins.denoisers.potts.solver import solve_potts
+from denoisebench_plugins.support.signals.risk import risk_estimator
 
 _PILOT_LENGTH = 40_000
 _ENOUGH_JUMPS = 200

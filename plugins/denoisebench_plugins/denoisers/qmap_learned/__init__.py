@@ -7,8 +7,11 @@ from typing import Literal
 import numpy as np
 
 from denoisebench import Exhibit, FloatArray, InputError, Skip, component
-from denoisebench_plugins.denoisers._qmap.cells import Bits, bits_for, cell_ends, trial_length
-from denoisebench_plugins.denoisers._qmap.penalty import (
+from denoisebench_plugins.denoisers.qmap_learned.search import Graph, build_graph, search
+from denoisebench_plugins.models.structured import CITATION
+from denoisebench_plugins.models.structured.block_counts import MOST_CELLS, BlockModel, learn_blocks
+from denoisebench_plugins.support.signals.cells import Bits, bits_for, cell_ends, trial_length
+from denoisebench_plugins.support.signals.penalty import (
     TUNE,
     Penalty,
     calibrate,
@@ -17,9 +20,6 @@ from denoisebench_plugins.denoisers._qmap.penalty import (
     octave,
     resolve,
 )
-from denoisebench_plugins.denoisers.qmap_learned.search import Graph, build_graph, search
-from denoisebench_plugins.models.structured import CITATION
-from denoisebench_plugins.models.structured.block_counts import MOST_CELLS, BlockModel, learn_blocks
 
 _PLAUSIBLE_NOISE = 6.0
 """A sample more than this many σ outside the training range shows that the signal has left it."""

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from denoisebench import FloatArray, kernel
-from denoisebench_plugins.denoisers._qmap.cells import best_cells
-from denoisebench_plugins.denoisers._qmap.trail import PARENT, STATE, Rows, new_trail, shed, trace
 from denoisebench_plugins.models.structured.block_counts import BlockModel, Codes
+from denoisebench_plugins.support.signals.cells import best_cells
+from denoisebench_plugins.support.signals.trail import PARENT, STATE, Rows, new_trail, shed, trace
 
 
 class Graph(NamedTuple):

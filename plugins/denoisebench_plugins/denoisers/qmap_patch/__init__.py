@@ -11,8 +11,8 @@ from denoisebench import Exhibit, FloatArray, Range, component
 from denoisebench_plugins.denoisers.qmap_patch.prior import BASIS, Layout, learn_prior
 from denoisebench_plugins.denoisers.qmap_patch.search import project
 from denoisebench_plugins.denoisers.qmap_patch.trie import build_trie
-from denoisebench_plugins.imaging.colour import Plane, Planes
-from denoisebench_plugins.imaging.tiles import denoise_by_tiles
+from denoisebench_plugins.support.imaging.colour import Plane, Planes
+from denoisebench_plugins.support.imaging.tiles import denoise_by_tiles
 
 _OPPONENT_SCALES = (3**0.5, 0.2, 0.2)
 """The contrast of each opponent plane, relative to that of the gray images behind the prior."""

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from denoisebench import kernel
 from denoisebench_plugins.denoisers.qmap_patch.trie import END
-from denoisebench_plugins.imaging.simd import (
+from denoisebench_plugins.support.imaging.simd import (
     Vector,
     aligned_zeros,
     any_less,

@@ -9,7 +9,7 @@ from pydantic import PositiveFloat
 from denoisebench import FloatArray, Range, component
 from denoisebench_plugins.denoisers.qmap_vq.cascade import Preset, run_cascade
 from denoisebench_plugins.denoisers.qmap_vq.model import SHIPPED, load_stages
-from denoisebench_plugins.imaging.tiles import denoise_by_tiles
+from denoisebench_plugins.support.imaging.tiles import denoise_by_tiles
 
 _shipped_stages = cache(partial(load_stages, SHIPPED))
 

@@ -9,7 +9,7 @@ from scipy.ndimage import gaussian_filter
 from denoisebench_plugins.denoisers.bm3d.stages import hard_stage, wiener_stage
 from denoisebench_plugins.denoisers.qmap_vq.ridge import ridge_stage
 from denoisebench_plugins.denoisers.qmap_vq.stage import Stage, apply_stage
-from denoisebench_plugins.imaging.colour import Planes
+from denoisebench_plugins.support.imaging.colour import Planes
 
 Preset = Literal["best", "fast"]
 

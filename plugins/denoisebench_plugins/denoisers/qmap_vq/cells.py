@@ -18,7 +18,7 @@ from denoisebench_plugins.denoisers.qmap_vq.patches import (
     spectrum,
     turn,
 )
-from denoisebench_plugins.imaging.simd import inlined, load, splat, store, total
+from denoisebench_plugins.support.imaging.simd import inlined, load, splat, store, total
 
 Floats = NDArray[np.float32]
 Integers = NDArray[np.int64]

@@ -16,7 +16,7 @@ from denoisebench_plugins.denoisers.qmap_vq.stage import (
     partition,
     stack,
 )
-from denoisebench_plugins.imaging.colour import Planes
+from denoisebench_plugins.support.imaging.colour import Planes
 
 MAX_DEPTH = 6
 

@@ -15,7 +15,7 @@ from denoisebench_plugins.denoisers.qmap_vq.cascade import Learned, Preset, step
 from denoisebench_plugins.denoisers.qmap_vq.cells import FEATURES, Floats
 from denoisebench_plugins.denoisers.qmap_vq.patches import AREA
 from denoisebench_plugins.denoisers.qmap_vq.stage import WINDOW, Stage, Tree
-from denoisebench_plugins.imaging.simd import aligned_zeros
+from denoisebench_plugins.support.imaging.simd import aligned_zeros
 
 FORMAT = 1
 SHIPPED = Path(__file__).with_name("model.npz")

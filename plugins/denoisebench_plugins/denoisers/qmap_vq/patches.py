@@ -8,7 +8,7 @@ from llvmlite import ir
 from numba import types
 from numpy.typing import NDArray
 
-from denoisebench_plugins.imaging.simd import (
+from denoisebench_plugins.support.imaging.simd import (
     Vector,
     VectorType,
     inlined,
@@ -17,7 +17,7 @@ from denoisebench_plugins.imaging.simd import (
     store,
     total,
 )
-from denoisebench_plugins.imaging.transforms import dct
+from denoisebench_plugins.support.imaging.transforms import dct
 
 SIDE = 8
 AREA = SIDE * SIDE

@@ -10,9 +10,16 @@ from numpy.typing import NDArray
 from denoisebench import kernel
 from denoisebench_plugins.denoisers.qmap_vq.cells import Floats
 from denoisebench_plugins.denoisers.qmap_vq.patches import AREA, add_patch, load_patch
-from denoisebench_plugins.imaging.colour import Plane, Planes
-from denoisebench_plugins.imaging.matching import match_blocks, pad_to_grid
-from denoisebench_plugins.imaging.simd import aligned_zeros, inlined, load, splat, store, total
+from denoisebench_plugins.support.imaging.colour import Plane, Planes
+from denoisebench_plugins.support.imaging.matching import match_blocks, pad_to_grid
+from denoisebench_plugins.support.imaging.simd import (
+    aligned_zeros,
+    inlined,
+    load,
+    splat,
+    store,
+    total,
+)
 
 GROUP = 32
 STEP = 4

@@ -14,8 +14,8 @@ from denoisebench_plugins.denoisers.qmap_vq.cells import (
     read_context,
 )
 from denoisebench_plugins.denoisers.qmap_vq.patches import AREA, SIDE, add_patch, turn_back
-from denoisebench_plugins.imaging.colour import Planes
-from denoisebench_plugins.imaging.simd import aligned_zeros, load, splat, store, total
+from denoisebench_plugins.support.imaging.colour import Planes
+from denoisebench_plugins.support.imaging.simd import aligned_zeros, load, splat, store, total
 
 MARGIN = 6
 WINDOW = bell(2.0)

@@ -8,7 +8,7 @@ from denoisebench import FloatArray, InputError
 from denoisebench_plugins.denoisers.qmap_vq.cascade import Learned, Preset, steps_to, take_step
 from denoisebench_plugins.denoisers.qmap_vq.learning import learn_stage
 from denoisebench_plugins.denoisers.qmap_vq.model import Packed, pack
-from denoisebench_plugins.imaging.colour import Planes
+from denoisebench_plugins.support.imaging.colour import Planes
 
 MIN_SIDE = 64
 MAX_PIXELS = 40_000_000

@@ -3,13 +3,13 @@
 import numpy as np
 
 from denoisebench import FloatArray, Range, Skip, component
-from denoisebench_plugins.denoisers._risk import least_risk
-from denoisebench_plugins.denoisers._variational import OperatorChoice, Weight, chosen_operator
 from denoisebench_plugins.denoisers.tv.image import smooth_image
 from denoisebench_plugins.denoisers.tv.taut_string import taut_string
 from denoisebench_plugins.denoisers.tv.trend import filter_trend
 from denoisebench_plugins.models.sparse import CITATION
 from denoisebench_plugins.models.sparse.operators import DERIVATIVE
+from denoisebench_plugins.support.signals.risk import least_risk
+from denoisebench_plugins.support.signals.variational import OperatorChoice, Weight, chosen_operator
 
 
 @component(

@@ -10,7 +10,7 @@ from denoisebench import InputError
 from denoisebench_plugins.denoisers.bm3d import bm3d
 from denoisebench_plugins.denoisers.nl_means import nl_means
 from denoisebench_plugins.denoisers.qmap_vq import QmapVq, model
-from tests.plugins.imaging.pictures import photograph, psnr, with_noise
+from tests.plugins.support.imaging.pictures import photograph, psnr, with_noise
 
 
 @pytest.fixture(scope="module")

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from denoisebench_plugins.denoisers.qmap_vq.ridge import GROUP, RADIUS, STEP, ridge_stage
-from denoisebench_plugins.imaging.matching import match_blocks, pad_to_grid
-from tests.plugins.imaging.pictures import noisy_plane
+from denoisebench_plugins.support.imaging.matching import match_blocks, pad_to_grid
+from tests.plugins.support.imaging.pictures import noisy_plane
 
 
 def slow_ridge(noisy, pilot, variance, shift):

@@ -7,7 +7,7 @@ from scipy.fft import dctn
 from denoisebench_plugins.denoisers.qmap_vq import learning
 from denoisebench_plugins.denoisers.qmap_vq.cells import FEATURES, bell
 from denoisebench_plugins.denoisers.qmap_vq.stage import MARGIN, WINDOW, Stage, Tree, apply_stage
-from tests.plugins.imaging.pictures import noisy_plane
+from tests.plugins.support.imaging.pictures import noisy_plane
 
 
 def random_stage(inputs, depth=3):

@@ -1,1 +1,0 @@
-"""What the one-dimensional Q-MAP denoisers, and their limit `potts`, share."""

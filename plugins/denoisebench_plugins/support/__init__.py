@@ -1,0 +1,1 @@
+"""Private code that several built-in components share."""

@@ -1,0 +1,1 @@
+"""What the sources share: downloading, choosing, cutting and drawing items."""

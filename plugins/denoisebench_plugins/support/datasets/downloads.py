@@ -1,0 +1,97 @@
+"""Finding the files of a standard data set: in the data folder, in the cache, or upstream."""
+
+import hashlib
+import logging
+import os
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.resources import files
+from pathlib import Path
+
+from denoisebench import Unavailable, cache_folder, is_offline
+from denoisebench_plugins.support.datasets.choosing import listing
+
+_UPSTREAM = "https://raw.githubusercontent.com"
+_TIMEOUT = (3, 10)  # seconds to connect, and of silence after that
+
+
+@dataclass(frozen=True)
+class Archive:
+    """A data set's files, each pinned by its SHA-256 so that no stand-in passes for it."""
+
+    name: str
+    location: str
+    """The folder's address below the upstream host."""
+
+    @cached_property
+    def checksums(self) -> dict[str, str]:
+        text = (files(__package__) / f"checksums/{self.name}.txt").read_text()
+        return {file: checksum for checksum, file in map(str.split, text.splitlines())}
+
+    @property
+    def url(self) -> str:
+        return f"{(os.environ.get('DENOISEBENCH_MIRROR') or _UPSTREAM).rstrip('/')}/{self.location}"
+
+    @property
+    def cache(self) -> Path:
+        return cache_folder() / "downloads-v1" / self.name
+
+    def fetch(self, wanted: Mapping[str, str]) -> dict[str, Path]:
+        """Given each item's file name, find or download its file."""
+        supplied = os.environ.get("DENOISEBENCH_DATA")
+        folders = [Path(supplied).expanduser() / self.name] if supplied else []
+        folders.append(self.cache)
+        paths = {item: self._find(file, folders) for item, file in wanted.items()}
+        if missing := {item: wanted[item] for item, path in paths.items() if path is None}:
+            if is_offline():
+                raise self._unavailable(missing, folders, "downloads are off")
+            try:
+                self._download(list(missing.values()))
+            except (OSError, ValueError) as error:
+                raise self._unavailable(missing, folders, _reason(error)) from error
+        return {item: path or self.cache / wanted[item] for item, path in paths.items()}
+
+    def _find(self, file: str, folders: list[Path]) -> Path | None:
+        for path in (folder / file for folder in folders):
+            if os.access(path, os.R_OK) and path.is_file():
+                with path.open("rb") as stream:
+                    if hashlib.file_digest(stream, "sha256").hexdigest() == self.checksums[file]:
+                        return path
+        return None
+
+    def _download(self, names: list[str]) -> None:
+        import pooch
+
+        pooch.get_logger().setLevel(logging.WARNING)  # or it prints a line for every file
+        self.cache.mkdir(parents=True, exist_ok=True)
+        downloader = pooch.HTTPDownloader(timeout=_TIMEOUT)
+
+        def download(file: str) -> None:
+            url, checksum = f"{self.url}/{file}", self.checksums[file]
+            pooch.retrieve(url, checksum, fname=file, path=self.cache, downloader=downloader)
+
+        download(names[0])  # alone, so that having no network costs one attempt
+        with ThreadPoolExecutor(8) as pool:
+            list(pool.map(download, names[1:]))
+
+    def _unavailable(
+        self, wanted: Mapping[str, str], folders: list[Path], reason: str
+    ) -> Unavailable:
+        missing = {item: file for item, file in wanted.items() if not self._find(file, folders)}
+        if altered := [file for file in missing.values() if os.access(folders[0] / file, os.R_OK)]:
+            reason = f"wrong checksum for {listing(altered)} in {folders[0]}, and {reason}"
+        return Unavailable(
+            f"{self.name} lacks {listing(missing)} ({reason}). Run with a network, or copy "
+            f"{listing(missing.values())} from {self.url}/ into a folder {self.name}/ and set "
+            "DENOISEBENCH_DATA to the folder above that."
+        )
+
+
+def _reason(error: Exception) -> str:
+    import requests
+
+    if isinstance(error, requests.ConnectionError | requests.Timeout):
+        return "the download failed: the server cannot be reached"
+    return f"the download failed: {error}"

@@ -1,0 +1,168 @@
+"""Block matching: for each reference block on a grid, the most similar blocks near it."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from denoisebench import kernel
+from denoisebench_plugins.support.imaging.colour import Plane, Planes
+from denoisebench_plugins.support.imaging.selection import TAG_MASK, keep_least, tagged
+from denoisebench_plugins.support.imaging.simd import aligned_zeros, load, rotate, splat, store
+
+BLOCK = 8
+MAX_RADIUS = 31
+"""The widest search whose displacements all fit in a tag."""
+
+_LANES = 16
+_FAR = 1e30
+"""The distance of a block that does not exist."""
+
+
+class Matches(NamedTuple):
+    """A group of blocks for each reference block, whose grid the first two axes follow."""
+
+    corners: NDArray[np.int32]
+    """`row * width + column` of each block's first pixel: the reference, then the nearest."""
+    sizes: NDArray[np.int32]
+    """How many blocks were in reach, up to the group's size. Spare corners repeat the reference."""
+
+
+def pad_to_grid(planes: Planes, step: int, *, margin: int = 0) -> Planes:
+    """Mirror `margin` pixels all round, and more at the ends until blocks `step` apart fit."""
+    lacking = (BLOCK - size - 2 * margin for size in planes.shape[1:])
+    widths = [(margin, margin + max(lack, lack % step)) for lack in lacking]
+    return np.pad(planes, [(0, 0), *widths], mode="symmetric")
+
+
+def match_blocks(guide: Plane, *, step: int, radius: int, count: int) -> Matches:
+    """Find the nearest 8×8 blocks to each reference block, by mean squared difference.
+
+    The difference is taken over whole cells of `step` × `step` pixels, which neighbouring
+    references share. A step of 3 thus compares 9×9 pixels, one more row and column than the block.
+    Differences within 0.05% of each other may count as a tie, which the closer block wins.
+
+    Args:
+        guide: The image to compare blocks in, of at least 8×8 pixels; see `pad_to_grid`.
+        step: The distance between references, from 1 to 4.
+        radius: The greatest displacement along each axis, up to `MAX_RADIUS`.
+        count: The most blocks in a group; a power of two.
+    """
+    if min(guide.shape) < BLOCK or not 0 <= radius <= MAX_RADIUS:
+        raise ValueError(f"cannot search an image of shape {guide.shape} with radius {radius}")
+    cells = -(-BLOCK // step)
+    phases = _split_phases(guide, step, radius)
+    down, across = _displacements(radius, count)
+    columns = across[:, np.newaxis] + radius + np.arange(step)
+    starts = ((down[:, np.newaxis] + radius) * step + columns % step) * phases.shape[2]
+    starts += columns // step
+    grid = [(size - BLOCK) // step + 1 for size in guide.shape]
+    matches = Matches(np.empty((*grid, count), np.int32), np.empty(grid, np.int32))
+    _search_kernel(step, count)(
+        phases,
+        starts,
+        tuple(starts[0]),
+        down * guide.shape[1] + across,
+        (2 * radius + 1) ** 2,
+        guide.shape[1],
+        aligned_zeros(cells, len(down), _LANES),
+        aligned_zeros(count, _LANES),
+        aligned_zeros(count, _LANES),
+        *matches,
+    )
+    return matches
+
+
+def _split_phases(guide: Plane, step: int, radius: int) -> NDArray[np.float32]:
+    """Index by `[row, column % step, column // step]`, so that a vector holds one pixel per cell.
+
+    The margin is so far from every pixel that no block which touches it can match.
+    """
+    if BLOCK % step:
+        guide = np.pad(guide, (0, -BLOCK % step), mode="edge")
+    height, width = guide.shape
+    columns = (width + 2 * radius) // step + _LANES + 1
+    padded = np.full((height + 2 * radius, columns * step), _FAR**0.5, np.float32)
+    padded[radius : radius + height, radius : radius + width] = guide
+    phases = np.ascontiguousarray(padded.reshape(-1, columns, step).transpose(0, 2, 1))
+    phases.flags.writeable = False
+    return phases
+
+
+@cache
+def _displacements(radius: int, count: int) -> NDArray[np.int64]:
+    """Rows and columns, shortest first, with zeros to fill the last batch of `count`."""
+    square = np.mgrid[-radius : radius + 1, -radius : radius + 1].reshape(2, -1)
+    ordered = square[:, np.argsort((square**2).sum(axis=0), kind="stable")]
+    return np.pad(ordered, [(0, 0), (0, -ordered.shape[1] % count)])
+
+
+@cache
+def _search_kernel(step: int, count: int) -> Callable[..., None]:
+    """Compile the search with its inner loops unrolled."""
+    cells = -(-BLOCK // step)
+    references = _LANES - cells + 1
+
+    def search(
+        phases: NDArray[np.float32],
+        starts: NDArray[np.int64],
+        unmoved: tuple[int, ...],
+        shifts: NDArray[np.int64],
+        candidates: int,
+        width: int,
+        history: NDArray[np.float32],
+        batch: NDArray[np.float32],
+        least: NDArray[np.float32],
+        corners: NDArray[np.int32],
+        sizes: NDArray[np.int32],
+    ) -> None:
+        """Move down a strip of references, one to a lane, a row of cells at a time.
+
+        `starts[d, j]` locates column j of a cell under displacement d. `unmoved` is `starts[0]` as
+        a tuple, which lets the reference cell stay in registers. `history` holds each
+        displacement's squared differences over the last few rows of cells.
+        """
+        rows, columns = sizes.shape
+        pitch = step * phases.shape[2]
+        for left in range(0, columns, references):
+            for row in range(1 - cells, rows):
+                origin = (row + cells - 1) * step * pitch + left
+                newest = (row + cells) % cells
+                for rank in range(count):
+                    store(least, rank * _LANES, splat(_FAR, _LANES))
+                for first in range(0, len(shifts), count):
+                    for d in range(first, first + count):
+                        cell = splat(0, _LANES)
+                        for j in range(step):
+                            here, there = origin + unmoved[j], origin + starts[np.uintp(d), j]
+                            for i in range(step):
+                                pixel = load(phases, here + i * pitch, _LANES)
+                                difference = pixel - load(phases, there + i * pitch, _LANES)
+                                cell += difference * difference
+                        distance = cell
+                        for _ in range(1, cells):
+                            distance = cell + rotate(distance)
+                        store(history, (newest * len(shifts) + d) * _LANES, distance)
+                        for age in range(1, cells):
+                            older = (newest + age) % cells
+                            distance += load(history, (older * len(shifts) + d) * _LANES, _LANES)
+                        if d >= candidates:
+                            distance = splat(_FAR, _LANES)
+                        store(batch, (d - first) * _LANES, tagged(distance, d))
+                    keep_least(least, batch, count, _LANES)
+                if row < 0:
+                    continue
+                for column in range(left, min(left + references, columns)):
+                    sizes[row, column] = 0
+                    for rank in range(count):
+                        key = np.float32(least[rank, column - left])
+                        corners[row, column, rank] = (row * width + column) * step
+                        if key < _FAR / 2:
+                            corners[row, column, rank] += shifts[key.view(np.int32) & TAG_MASK]
+                            sizes[row, column] += 1
+
+    # Numba names cache files and symbols after the function, so each variant needs its own name.
+    search.__qualname__ = f"search_step{step}_count{count}"
+    return kernel(_nrt=False)(search)

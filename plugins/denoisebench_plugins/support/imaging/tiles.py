@@ -1,0 +1,85 @@
+"""Run a local denoiser over an image of any size, in bounded memory and on every core."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise, product
+from typing import NamedTuple
+
+import numba
+import numpy as np
+
+from denoisebench import FloatArray
+from denoisebench_plugins.support.imaging.colour import Planes, from_planes, to_planes
+
+TILE = 512
+"""The longest side of a tile, without its halo."""
+
+_MEMORY = 800_000_000
+"""The bytes that all the tiles in progress may take together."""
+
+_RESOLUTION = 1e-6
+"""Noise below this share of the image's range would drown in the rounding errors of float32."""
+
+
+class _Span(NamedTuple):
+    """A tile's extent along one axis."""
+
+    read: slice
+    write: slice
+    keep: slice
+    """Where `write` lies within `read`."""
+
+
+def denoise_by_tiles(
+    denoise: Callable[[Planes], Planes],
+    y: FloatArray,
+    sigma: float,
+    *,
+    halo: int,
+    bytes_per_pixel: int = 200,
+) -> FloatArray:
+    """Denoise a gray or colour image tile by tile, on up to `NUMBA_NUM_THREADS` threads.
+
+    The tiles depend on the image's shape alone, so the number of threads never changes the result.
+
+    Args:
+        denoise: Maps noisy planes of any size to their estimate. The planes are centred and
+            scaled, so that their noise has σ = 1. It should release the GIL.
+        y: The noisy image.
+        sigma: The standard deviation of its noise.
+        halo: How many pixels of context a tile borrows from each neighbour.
+        bytes_per_pixel: The working memory of `denoise`, which limits the threads.
+    """
+    low, high = y.min(), y.max()
+    if low == high or sigma <= _RESOLUTION * (high - low):
+        return y.copy()
+    centre = (low + high) / 2
+    estimate = np.empty(y.shape)
+
+    def fill(tile: tuple[_Span, _Span]) -> None:
+        rows, columns = tile
+        planes = denoise(to_planes((y[rows.read, columns.read] - centre) / sigma))
+        kept = from_planes(planes[:, rows.keep, columns.keep])
+        kept *= sigma
+        np.add(kept, centre, out=estimate[rows.write, columns.write])
+
+    tiles = list(product(_spans(y.shape[0], halo), _spans(y.shape[1], halo)))
+    affordable = _MEMORY // (bytes_per_pixel * (TILE + 2 * halo) ** 2)
+    threads = min(numba.config.NUMBA_NUM_THREADS, len(tiles), affordable)
+    if threads > 1:
+        with ThreadPoolExecutor(threads) as pool:
+            list(pool.map(fill, tiles))
+    else:
+        for tile in tiles:
+            fill(tile)
+    return estimate
+
+
+def _spans(length: int, halo: int) -> list[_Span]:
+    count = -(-length // TILE)
+    spans = []
+    for start, stop in pairwise(length * index // count for index in range(count + 1)):
+        first = max(start - halo, 0)
+        keep = slice(start - first, stop - first)
+        spans.append(_Span(slice(first, stop + halo), slice(start, stop), keep))
+    return spans

@@ -1,0 +1,1 @@
+"""What the denoisers of 1-D signals share: penalties, risk estimates and Viterbi paths."""
