@@ -1,27 +1,28 @@
 """Calling one denoiser on one array, in this process."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, lru_cache, partial
+from dataclasses import replace
+from functools import cache, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from denoisebench.api.arrays import FloatArray, as_estimate, as_item
+from denoisebench.api.arrays import FloatArray, as_item, digest, layout_of
 from denoisebench.api.errors import InputError, Skip
-from denoisebench.components.bound import Bound, require_accepted, set_up
-from denoisebench.components.component import Component, Reference, Target, load
-from denoisebench.components.fingerprint import Fingerprinter, key_of, stamp_of
-from denoisebench.components.params import Checked, check_params
-from denoisebench.components.registry import Kind, Registry
+from denoisebench.api.traits import Kind
+from denoisebench.cache.fingerprint import Fingerprinter, named_files
+from denoisebench.cache.fits import remembered
+from denoisebench.cache.keys import joint_key, params_key, stamp_of
+from denoisebench.components.component import Component, Target
+from denoisebench.components.params import check_params
+from denoisebench.components.registry import Registry
+from denoisebench.evaluation.evaluate import evaluate
+from denoisebench.evaluation.method import Method
+from denoisebench.evaluation.sample import Sample
 from denoisebench.noise.estimate import estimate_sigma
-from denoisebench.store.fits import remembered
-
-if TYPE_CHECKING:
-    from denoisebench.plan.held_out import Training
-
-_RNG = partial(np.random.default_rng, 0)
+from denoisebench.noise.model import NoiseModel
 
 
 def denoise(
@@ -49,68 +50,64 @@ def denoise(
         InputError: The name, a parameter or the array is bad.
         Skip: The denoiser does not apply to this data.
     """
-    noisy = as_item(y).copy()
+    noisy = as_item(y)
+    layout = layout_of(noisy.shape, "image" if noisy.ndim > 1 else "signal")
     if sigma is not None and not 0 <= sigma < np.inf:
         raise InputError(f"sigma must be finite and not negative, not {sigma}")
-    sigma = estimate_sigma(noisy) if sigma is None else float(sigma)
-    component = find("denoiser", denoiser)
-    require_accepted(component, noisy.shape)
-    for_setup, for_call = component.split(check_params(component, params, Path.cwd()).or_raise())
-    offered = {
-        "model": model,
-        "data_range": data_range or ((0.0, 1.0) if noisy.ndim > 1 else None),
-        "rng": _RNG,
-    }
-    if train is not None:
-        if component.fit is None:
-            raise InputError(f"{component.name} has no `fit` method, so nothing to train")
-        ready = set_up(component, for_setup, offered, [as_item(item) for item in train])
-    elif component.is_class:
-        ready = _default_instance(component, for_setup, offered)
+    if sigma is None:
+        noise = NoiseModel(estimate_sigma(noisy), origin="estimated")
     else:
-        ready = component.code.value
-    return as_estimate(Bound(component, ready, for_call)(noisy, sigma, **offered), noisy.shape)
+        noise = NoiseModel(float(sigma), origin="assumed")
+    data_range = data_range or (None if layout == "signal" else (0.0, 1.0))
+    component = find("denoiser", denoiser)
+    values = check_params(component, params, Path.cwd()).or_raise()
+    if train is not None and component.fit is None:
+        raise InputError(f"{component.name} has no `fit` method, so nothing to train")
+    items = None if train is None else [as_item(item) for item in train]
+    method = Method.of(component, values, items, model=model, data_range=data_range)
+    sample = Sample(noisy, None, layout, noise, data_range=data_range, model=model)
+    if component.is_class and train is None:
+        method = replace(method, set_up=lambda: _default_instance(component, values, sample))
+    return evaluate(method, sample).or_raise()
 
 
 def find(kind: Kind, use: Target) -> Component:
     """Load a component. A file is read afresh each time, since it may have been edited."""
-    if isinstance(use, str) and ":" not in use:
-        return _registered(kind, use)
-    return load(Reference.to(kind, use, Registry()), Path.cwd())
+    return (_registered if isinstance(use, str) and ":" not in use else _load)(kind, use)
 
 
-@cache
-def _registered(kind: Kind, name: str) -> Component:
-    return load(Reference.to(kind, name, Registry()), Path.cwd())
+def _load(kind: Kind, use: Target) -> Component:
+    return Component.find(kind, use, Path.cwd(), Registry()).load()
 
 
-def _default_instance(
-    component: Component, params: dict[str, Any], offered: dict[str, Any]
-) -> Callable[..., Any]:
+_registered: Callable[[Kind, Any], Component] = cache(_load)
+
+
+def _default_instance(component: Component, values: dict[str, Any], sample: Sample) -> Any:
     """Set a class up as a suite would with no `train`."""
     if component.fit and component.traits.train == "source":
         raise Skip(f"{component.name} must learn from clean data; pass some as `train`")
+    params = component.split(values)[0]
     is_plain = all(isinstance(value, str | int | float | Path | None) for value in params.values())
     if not is_plain or component.sets_up_with("model") or component.sets_up_with("data_range"):
-        training = _default_training(component)
-        return set_up(component, params, offered, training.items if training else None)
-    files = Fingerprinter(Path.cwd()).named_files(params)
-    return _kept_instance(component, repr([stamp_of(str(file)) for file in files]), **params)
+        offered = {"model": sample.model, "data_range": sample.data_range}
+        return Method.of(component, params, _default_training(component), **offered).ready
+    stamps = [stamp_of(str(file)) for file in named_files(params, Path.cwd())]
+    return _kept_instance(component, repr(stamps), **params)
 
 
 @lru_cache(maxsize=8, typed=True)
-def _kept_instance(component: Component, _stamps: str, /, **params: Any) -> Callable[..., Any]:
+def _kept_instance(component: Component, _stamps: str, /, **params: Any) -> Any:
     """Kept in memory while the files of its parameters are unchanged, and on disk if it learns."""
-    training = _default_training(component)
-    make = partial(set_up, component, params, {"rng": _RNG}, training.items if training else None)
-    if training is None:
-        return make()
-    code = Fingerprinter(Path.cwd()).of(component, params, Checked(params)).key
+    set_up = Method.of(component, params, items := _default_training(component)).set_up
+    if items is None:
+        return set_up()
+    code = Fingerprinter(Path.cwd()).of(component, [params]).key
     with component.code.scope:
-        return remembered(key_of(code, training.key), make, lambda: True) if code else make()
+        return remembered(joint_key(code, params_key(params), *map(digest, items)), set_up)
 
 
-def _default_training(component: Component) -> "Training | None":
+def _default_training(component: Component) -> list[FloatArray] | None:
     if component.fit is None or isinstance(component.traits.train, str):
         return None
     from denoisebench.plan.held_out import default_training

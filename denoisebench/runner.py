@@ -2,7 +2,6 @@
 
 import functools
 import os
-import time
 import warnings
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -14,8 +13,9 @@ from typing import TYPE_CHECKING
 from denoisebench.api.environment import DEFAULT_TIMEOUT
 from denoisebench.api.errors import InputError
 from denoisebench.components.hooks import plugin_manager
+from denoisebench.evaluation.result import Result
 from denoisebench.execute.engine import Options, execute
-from denoisebench.execute.scoring import Result
+from denoisebench.execute.job import Case
 from denoisebench.plan.plan import Plan, make_plan
 from denoisebench.results.collect import Collector
 from denoisebench.results.publish import check_destination, publish
@@ -64,16 +64,19 @@ def run(
     finished = run_plan(make_plan(load_suite(suite)), options, folder, plugins, figures=figures)
     for note in finished.manifest.notes:
         warnings.warn(note, stacklevel=2)
-    return finished
+    from denoisebench.report.notebook import NotebookRun
+
+    return NotebookRun(**vars(finished))
 
 
 def run_plan(
     plan: Plan, options: Options, out: Path | None, plugins: Sequence[object], *, figures: bool
 ) -> "Run":
+    """Execute a plan and, given `out`, write its run folder."""
     if out is not None:
         check_destination(out)
     hook, total = plugin_manager(*plugins).hook, plan.size
-    collector = Collector(plan, time.monotonic())
+    collector = Collector(plan)
 
     def writer() -> "ReportWriter":
         from denoisebench.report.writers import ReportWriter
@@ -86,13 +89,13 @@ def run_plan(
         if out is not None:
             writer().warm_up()
 
-    def report(result: Result) -> None:
-        hook.denoisebench_result(row=collector.add(result), total=total)
+    def report(case: Case, result: Result) -> None:
+        hook.denoisebench_result(row=collector.add(case, result), total=total)
 
     with ThreadPoolExecutor(1) as thread:
         on_idle = functools.cache(lambda: thread.submit(import_ahead))
-        versions = execute(plan, options, report, collector.notes.append, on_idle)
-    finished = collector.finish(versions)
+        execute(plan, options, report, collector.notes.append, on_idle)
+    finished = collector.finish()
     return finished if out is None else save(finished, out, [writer(), *plugins])
 
 

@@ -2,39 +2,47 @@
 
 import hashlib
 from functools import lru_cache
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from denoisebench.api.errors import BadArray, InputError
-from denoisebench.api.traits import DataKind
+from denoisebench.api.traits import Layout
 
 FloatArray: TypeAlias = NDArray[np.float64]
+DeclaredLayout: TypeAlias = Literal["signal", "image"]
 
 MAX_SAMPLES = 200_000_000
 """The most numbers in one item: a colour photograph of 66 megapixels."""
 
+_MOST_CHANNELS = 64
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
-def kind_of(shape: tuple[int, ...]) -> DataKind:
-    match shape:
-        case (_,):
-            return "signal"
-        case (_, _):
-            return "gray"
-        case (_, _, 3):
-            return "colour"
-    raise InputError(f"expected the shape (n,), (h, w) or (h, w, 3), not {shape}")
+def layout_of(shape: tuple[int, ...], declared: DeclaredLayout | None) -> Layout:
+    """Settle what an array is, where it enters. Nothing after that looks at its shape to tell."""
+    if len(shape) == 1 and declared != "image":
+        return "signal"
+    if len(shape) == 1 or declared == "signal":
+        expected = "(h, w) or (h, w, 3)" if declared == "image" else "(n,), one channel to an item"
+        raise InputError(f"its layout is {declared}, so expected the shape {expected}, not {shape}")
+    if len(shape) != 2 and shape[2:] != (3,):
+        raise InputError(f"expected the shape (n,), (h, w) or (h, w, 3), not {shape}")
+    short, long = sorted(shape[:2])
+    if declared is None and short <= _MOST_CHANNELS and long >= 10 * short:
+        raise InputError(
+            f"the shape {shape} may be several signals or a thin image; give each signal as an "
+            'item of its own, or declare the source\'s `layout="image"`'
+        )
+    return "gray" if len(shape) == 2 else "colour"
 
 
 def as_item(values: ArrayLike) -> FloatArray:
-    """Check that `values` is a finite signal or image, and give it as C-contiguous float64."""
+    """Check that `values` are finite real numbers, and give them as C-contiguous float64."""
     array = np.asarray(values)
     if array.dtype.kind not in "biuf":
         raise InputError(f"expected real numbers, not {array.dtype}")
-    kind_of(array.shape)
     if not 0 < array.size <= MAX_SAMPLES:
         raise InputError(f"expected 1 to {MAX_SAMPLES:,} samples, not {array.size:,}")
     if not np.isfinite(array).all():

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from denoisebench.api.arrays import FloatArray
+from denoisebench.api.arrays import DeclaredLayout, FloatArray
 from denoisebench.api.errors import InputError
 
 
@@ -30,6 +30,8 @@ class Dataset:
     """The least and greatest possible value. Images default to (0, 1); signals have no default."""
     model: object = None
     """A probability model, handed to components that ask for `model`."""
+    layout: DeclaredLayout | None = None
+    """What every item is. Without it, an array that could be either is refused."""
     score_only: Collection[str] = ()
     """Items that nothing may learn from or be tuned on, as they overlap another test set."""
     notes: Sequence[str] = ()
@@ -45,6 +47,7 @@ class Synthetic:
     _: KW_ONLY
     data_range: tuple[float, float] | None = None
     model: object = None
+    layout: DeclaredLayout | None = None
 
 
 @dataclass(frozen=True)

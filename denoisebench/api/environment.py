@@ -1,7 +1,9 @@
-"""Defaults, and settings that come from environment variables."""
+"""The release, its defaults, and settings that come from environment variables."""
 
 import os
 from pathlib import Path
+
+__version__ = "0.1.0"
 
 DEFAULT_TIMEOUT = 3600.0
 

@@ -19,6 +19,8 @@ BROKEN = (Status.FAILED, Status.TIMEOUT)
 
 
 class ExitCode(IntEnum):
+    """How a command ended."""
+
     OK = 0
     REGRESSION = 1
     """A regression against a baseline, or a missed expectation."""
@@ -34,6 +36,10 @@ class InputError(ValueError):
 
 class Unavailable(InputError):
     """Data or a package cannot be had here. An `optional` entry of a suite is left out instead."""
+
+
+class MissingModule(InputError):
+    """A plugin cannot be imported for lack of a module. An `optional` one is left out."""
 
 
 class Skip(ValueError):

@@ -7,10 +7,12 @@ from typing import Literal, TypeVar, get_args
 
 from denoisebench.api.errors import InputError, did_you_mean
 
-DataKind = Literal["signal", "gray", "colour"]
-DATA_KINDS: tuple[DataKind, ...] = get_args(DataKind)
+Kind = Literal["source", "noise", "denoiser", "metric"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+Layout = Literal["signal", "gray", "colour"]
+LAYOUTS: tuple[Layout, ...] = get_args(Layout)
 Direction = Literal["higher", "lower"]
-Training = Literal["source", "optional"] | Mapping[str, object]
+_Train = Literal["source", "optional"] | Mapping[str, object]
 
 _ATTRIBUTE = "__denoisebench__"
 _Target = TypeVar("_Target")
@@ -36,9 +38,9 @@ class Range:
 class Traits:
     """What a component has declared; see `component` for each field."""
 
-    accepts: tuple[DataKind, ...] = DATA_KINDS
+    accepts: tuple[Layout, ...] = LAYOUTS
     tune: Mapping[str, Range | Sequence[object]] = field(default_factory=dict)
-    train: Training = "source"
+    train: _Train = "source"
     optimal: bool = False
     timed: bool = True
     better: Direction = "higher"
@@ -49,9 +51,9 @@ class Traits:
 
 def component(
     *,
-    accepts: Sequence[DataKind] = DATA_KINDS,
+    accepts: Sequence[Layout] = LAYOUTS,
     tune: Mapping[str, Range | Sequence[object]] | None = None,
-    train: Training = "source",
+    train: _Train = "source",
     optimal: bool = False,
     timed: bool = True,
     better: Direction = "higher",
@@ -62,7 +64,7 @@ def component(
     """Declare facts about a source, noise, denoiser or metric, which is otherwise unchanged.
 
     Args:
-        accepts: The kinds of data that it handles. It is skipped on the others.
+        accepts: The layouts of data that it handles. It is skipped on the others.
         tune: For each tunable parameter of a denoiser, a `Range` or a list of choices.
         train: What `fit` learns from when a suite names nothing: fresh draws from the scored
             `"source"`, a source entry as in a suite, or nothing if fitting is `"optional"`.
@@ -74,8 +76,8 @@ def component(
         terms: The terms of use of a source's data, or of a wrapped package.
     """
     for kind in accepts:
-        if kind not in DATA_KINDS:
-            raise InputError(f"accepts: unknown kind {kind!r}; {did_you_mean(kind, DATA_KINDS)}")
+        if kind not in LAYOUTS:
+            raise InputError(f"accepts: unknown kind {kind!r}; {did_you_mean(kind, LAYOUTS)}")
     if better not in get_args(Direction):
         raise InputError(f"better: expected 'higher' or 'lower', not {better!r}")
     traits = Traits(
@@ -90,5 +92,6 @@ def component(
 
 
 def traits_of(target: object) -> Traits:
+    """What a function or a class has declared, or else the defaults."""
     inherited = traits_of(target.func) if isinstance(target, partial) else Traits()
     return getattr(target, _ATTRIBUTE, inherited)

@@ -7,10 +7,10 @@ from functools import partial
 
 import numpy as np
 
-from denoisebench.api.arrays import FloatArray, kind_of
+from denoisebench.api.arrays import FloatArray
 from denoisebench.api.errors import Skip
-from denoisebench.authoring.materials import ODD, TINY, Shape
-from denoisebench.authoring.outcomes import Fault, Outcome, Remark, attempt
+from denoisebench.authoring.materials import ODD, TINY
+from denoisebench.authoring.outcomes import CheckResult, Fault, Remark, attempt
 from denoisebench.authoring.probe import SIGMA, Probe, noisy
 
 _OFFSET = 100.0
@@ -21,10 +21,10 @@ _NOISELESS = "Guard each division by sigma, which may be 0"
 _UNBOUNDED = "Noisy values are not clipped, so take any real number, or raise Skip"
 
 
-def behaviour(data: str, probes: Sequence[Probe]) -> Iterator[Outcome]:
+def behaviour(data: str, probes: Sequence[Probe]) -> Iterator[CheckResult]:
     """Check robustness with the first probe, and usefulness with as many as it takes."""
     probe = probes[0]
-    clean, kind = probe.clean, probe.component.reference.kind
+    clean, layout, kind = probe.clean, probe.material.layout, probe.component.kind
     advice = (
         "Return one number, and leave the inputs as they are"
         if kind == "metric"
@@ -34,7 +34,7 @@ def behaviour(data: str, probes: Sequence[Probe]) -> Iterator[Outcome]:
     yield (first := attempt(data, "ordinary input", partial(probe, clean), advice))
     if first.status != "pass":
         return
-    for size, shape in _sizes(clean.shape):
+    for size, shape in [("odd", ODD[layout]), *(("tiny", shape) for shape in TINY[layout])]:
         cropped = clean[tuple(map(slice, shape))]
         yield attempt(
             data, f"{size} size {'x'.join(map(str, shape))}", partial(probe, cropped), _PAD
@@ -52,14 +52,9 @@ def behaviour(data: str, probes: Sequence[Probe]) -> Iterator[Outcome]:
         yield attempt(data, "direction", partial(_direction, probe))
 
 
-def _sizes(usual: Shape) -> list[tuple[str, Shape]]:
-    kind = kind_of(usual)
-    return [("odd", ODD[kind]), *(("tiny", shape) for shape in TINY[kind])]
-
-
 def _constant(probe: Probe) -> None:
     flat = np.full_like(probe.clean, 0.5)
-    if probe.component.reference.kind == "metric":
+    if probe.component.kind == "metric":
         probe.score(flat, flat)
     else:
         _stays_near(probe, flat, probe.transform(flat, SIGMA), "check how borders are padded")
@@ -67,7 +62,7 @@ def _constant(probe: Probe) -> None:
 
 def _moved(probe: Probe, clean: FloatArray) -> None:
     result = probe(clean)
-    if probe.component.reference.kind != "metric":
+    if probe.component.kind != "metric":
         slack = _distance(probe(probe.clean), probe.clean) + 3 * SIGMA
         _stays_near(probe, clean, result, "it may be clipping, or shrinking toward 0", slack)
 
@@ -81,7 +76,7 @@ def _stays_near(
         component.fit or probe.material.model is not None or component.asks_for("data_range")
     )
     error = _distance(result, clean)
-    if component.reference.kind == "denoiser" and not has_prior and error > slack:
+    if component.kind == "denoiser" and not has_prior and error > slack:
         raise Remark(f"the estimate is off by {error:.3g} (root mean square); {hint}")
 
 

@@ -9,11 +9,11 @@ from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from denoisebench.api.errors import InputError, Unavailable, did_you_mean
-from denoisebench.api.traits import Range
-from denoisebench.components.component import Component, Reference, load
-from denoisebench.components.registry import KINDS, Kind, Listing, Registry
+from denoisebench.api.traits import KINDS, Kind, Range
+from denoisebench.components.component import Component
+from denoisebench.components.registry import Listing, Registry
 from denoisebench.components.signature import REQUIRED
-from denoisebench.suite.document import read_document
+from denoisebench.suite.reading import read_suite
 from denoisebench.suite.shipped import shipped_suites
 
 _REGISTRY = Registry()
@@ -52,7 +52,7 @@ def suite_schema() -> dict[str, Any]:
     from denoisebench.suite.schema import SuiteFile
 
     schema = SuiteFile.model_json_schema()
-    shapes = {"source": "SourceEntry", "noise": "Noise", "denoiser": "DenoiserEntry"}
+    shapes = {"source": "SourceSection", "noise": "NoiseSection", "denoiser": "DenoiserSection"}
     for kind in KINDS:
         names = [entry.name for entry in _REGISTRY.listings(kind)]
         if kind in shapes:
@@ -63,14 +63,14 @@ def suite_schema() -> dict[str, Any]:
 
 
 def _load(kind: Kind, entry: Listing) -> Component:
-    return load(Reference(kind, entry.name, entry.target, entry.target, is_installed=True), Path())
+    return Component(kind, entry.name, entry.target).load()
 
 
 def _load_any_kind(target: str) -> Component:
     try:
-        return load(Reference.to("denoiser", target, _REGISTRY), Path.cwd())
+        return Component("denoiser", target, target, Path.cwd()).load()
     except InputError:
-        return load(Reference.to("source", target, _REGISTRY), Path.cwd())
+        return Component("source", target, target, Path.cwd()).load()
 
 
 def _summary(kind: Kind, entry: Listing) -> str:
@@ -90,7 +90,7 @@ def _try_describe(kind: Kind, entry: Listing) -> str:
 
 
 def _describe(component: Component, origin: str) -> str:
-    kind = component.reference.kind
+    kind = component.kind
     parameters = [
         f"  {name}: {_type_name(part.annotation)}"
         + (" (required)" if part.default is REQUIRED else f" = {part.default!r}")
@@ -106,7 +106,7 @@ def _describe(component: Component, origin: str) -> str:
 
 
 def _facts(component: Component) -> Iterator[tuple[str, str]]:
-    traits, kind = component.traits, component.reference.kind
+    traits, kind = component.traits, component.kind
     if kind != "source":
         yield "Accepts", ", ".join(traits.accepts)
     if kind == "metric":
@@ -135,7 +135,7 @@ def _type_name(annotation: Any) -> str:
 
 
 def _description(suite: Path) -> str:
-    return " ".join(read_document(suite).data.get("description", "").split())
+    return " ".join(read_suite(suite).data.get("description", "").split())
 
 
 def _opening(suite: Path) -> str:

@@ -6,17 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from denoisebench.api.errors import InputError, did_you_mean
-from denoisebench.api.traits import Range
+from denoisebench.api.traits import KINDS, Kind, Range
 from denoisebench.authoring.behaviour import behaviour
 from denoisebench.authoring.materials import Material, modelled_materials, plain_materials
-from denoisebench.authoring.outcomes import Fault, Outcome, attempt
+from denoisebench.authoring.outcomes import CheckResult, Fault, attempt
 from denoisebench.authoring.probe import SIGMA, Probe
 from denoisebench.authoring.source_checks import source_checks
 from denoisebench.components.component import Component, Target
 from denoisebench.components.params import check_params
-from denoisebench.components.registry import KINDS, Kind, Registry
+from denoisebench.components.registry import Registry
 from denoisebench.direct import find
-from denoisebench.suite.uses import Use
 
 
 def check(
@@ -63,13 +62,11 @@ def components_of(use: Target, kind: Kind | None, params: Mapping[str, Any]) -> 
 
 def outcomes(
     component: Component, params: Mapping[str, Any], model: object = None
-) -> Iterator[Outcome]:
+) -> Iterator[CheckResult]:
     """Run each check in this process, and give its outcome as soon as it is known."""
-    checked = check_params(component, params, Path.cwd())
-    values = checked.or_raise()
-    if component.reference.kind == "source":
-        name = component.name
-        yield from source_checks(Use(name, name, component, dict(params), checked, ()))
+    values = check_params(component, params, Path.cwd()).or_raise()
+    if component.kind == "source":
+        yield from source_checks(component, params)
         return
     if component.traits.tune:
         yield attempt("declarations", "tuning ranges", partial(_tunable, component))
@@ -80,7 +77,7 @@ def outcomes(
             yield outcome
     if not ran:
         advice = "If it needs a model of its own, pass one: denoisebench.check(..., model=...)"
-        yield Outcome("fail", "all data", "applies", f"it skipped every input. {advice}")
+        yield CheckResult("fail", "all data", "applies", f"it skipped every input. {advice}")
 
 
 def _materials(component: Component, model: object) -> Iterator[tuple[str, list[Material]]]:

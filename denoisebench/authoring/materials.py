@@ -2,42 +2,43 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from denoisebench.api.arrays import FloatArray
 from denoisebench.api.data import Synthetic
-from denoisebench.api.traits import DataKind
-from denoisebench.components.component import Reference, load
+from denoisebench.api.traits import Layout
+from denoisebench.components.component import Component
 from denoisebench.components.registry import Registry
+from denoisebench.evaluation.method import Method
 
 Shape = tuple[int, ...]
 
-USUAL: dict[DataKind, Shape] = {"signal": (1024,), "gray": (64, 64), "colour": (64, 64, 3)}
-ODD: dict[DataKind, Shape] = {"signal": (101,), "gray": (33, 47), "colour": (33, 47, 3)}
-TINY: dict[DataKind, list[Shape]] = {
+USUAL: dict[Layout, Shape] = {"signal": (1024,), "gray": (64, 64), "colour": (64, 64, 3)}
+ODD: dict[Layout, Shape] = {"signal": (101,), "gray": (33, 47), "colour": (33, 47, 3)}
+TINY: dict[Layout, list[Shape]] = {
     "signal": [(2,), (1,)],
     "gray": [(3, 3), (1, 1)],
     "colour": [(3, 3, 3), (1, 1, 3)],
 }
 
 
-@dataclass(frozen=True)
-class Material:
-    """A family of clean items, of the usual shape for their kind."""
+class Material(NamedTuple):
+    """A family of clean items, of the usual shape for their layout."""
 
     draw: Callable[[np.random.Generator], FloatArray]
+    layout: Layout
     data_range: tuple[float, float] | None
     model: object
 
 
-def plain_materials(kind: DataKind, model: object) -> list[Material]:
+def plain_materials(layout: Layout, model: object) -> list[Material]:
     """Three families, so that a denoiser made for any one of them can show its worth."""
     return [
-        Material(partial(draw, USUAL[kind]), (0.0, 1.0), model)
+        Material(partial(draw, USUAL[layout]), layout, (0.0, 1.0), model)
         for draw in (_steps, _smooth, _spikes)
     ]
 
@@ -47,13 +48,12 @@ def modelled_materials(registry: Registry) -> Iterator[tuple[str, Material]]:
     for listing in registry.listings("source"):
         made = None
         with suppress(Exception):  # Another plugin's fault says nothing about this one.
-            source = load(Reference.to("source", listing.name, registry), Path.cwd())
+            source = Component.find("source", listing.name, Path.cwd(), registry).load()
             # Calling a source of any other sort might start a download.
             if {"length", "count"} <= source.parameters.keys():
-                reserved = source.call.supply({"rng": partial(np.random.default_rng, 0)})
-                made = source.code.value(length=USUAL["signal"][0], **reserved)
+                made = Method.of(source, {"length": USUAL["signal"][0]}).bind(None, 0)()
         if isinstance(made, Synthetic) and made.model is not None:
-            yield listing.name, Material(made.draw, made.data_range, made.model)
+            yield listing.name, Material(made.draw, "signal", made.data_range, made.model)
 
 
 def _smooth(shape: Shape, rng: np.random.Generator) -> FloatArray:

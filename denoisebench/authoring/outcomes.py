@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from denoisebench.api.errors import BadArray, InputError, Skip, Unavailable
-from denoisebench.components.imports import library_folders
+from denoisebench.components.origins import library_folders
 
 _CORE = f"{Path(__file__).parents[1]}/"
 
@@ -21,7 +21,9 @@ class Remark(Exception):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CheckResult:
+    """How one check ended on one kind of data."""
+
     status: Literal["pass", "note", "skip", "fail"]
     data: str
     check: str
@@ -31,23 +33,23 @@ class Outcome:
         return f"{self.data}, {self.check}" + (f": {self.message}" if self.message else "")
 
 
-def attempt(data: str, name: str, check: Callable[[], object], advice: str = "") -> Outcome:
+def attempt(data: str, name: str, check: Callable[[], object], advice: str = "") -> CheckResult:
     """Run a check. `advice` says what to change if the component raises an exception."""
     try:
         check()
     except Remark as remark:
-        return Outcome("note", data, name, str(remark))
+        return CheckResult("note", data, name, str(remark))
     except Skip as reason:
-        return Outcome("skip", data, name, str(reason))
+        return CheckResult("skip", data, name, str(reason))
     except Unavailable:
         raise
     except (Fault, InputError) as fault:
-        return Outcome("fail", data, name, str(fault))
+        return CheckResult("fail", data, name, str(fault))
     except (Exception, SystemExit) as error:
         what = f"raised {type(error).__name__}: {error}{_origin(error)}"
         what = str(error) if isinstance(error, BadArray) else what
-        return Outcome("fail", data, name, f"{what}. {advice}" if advice else what)
-    return Outcome("pass", data, name)
+        return CheckResult("fail", data, name, f"{what}. {advice}" if advice else what)
+    return CheckResult("pass", data, name)
 
 
 def _origin(error: BaseException) -> str:

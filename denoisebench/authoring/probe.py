@@ -1,19 +1,20 @@
 """Calling a denoiser, a noise or a metric as a run would, but on data of a check's choosing."""
 
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from denoisebench.api.arrays import FloatArray, as_estimate
-from denoisebench.api.errors import BadArray
+from denoisebench.api.arrays import FloatArray
 from denoisebench.authoring.materials import Material
-from denoisebench.components.bound import Bound, set_up
 from denoisebench.components.component import Component
-from denoisebench.plan.cases import generator_for
+from denoisebench.evaluation.draw import draw
+from denoisebench.evaluation.evaluate import evaluate, measure
+from denoisebench.evaluation.method import Method
+from denoisebench.evaluation.sample import Coordinates, Item, Protocol, Sample
+from denoisebench.noise.model import NoiseModel
 
 SIGMA = 0.1
 _TRAINING_SAMPLES = 100_000
@@ -32,14 +33,17 @@ class Probe:
         return self.material.draw(np.random.default_rng(1))
 
     @cached_property
-    def bound(self) -> Bound:
-        for_setup, for_call = self.component.split(self.params)
-        ready = set_up(self.component, for_setup, self._offered(), self._training())
-        return Bound(self.component, ready, for_call)
+    def method(self) -> Method:
+        training, material = None, self.material
+        if self.component.fit and self.component.traits.train != "optional":
+            rng = np.random.default_rng(2)
+            training = [material.draw(rng) for _ in range(_TRAINING_SAMPLES // self.clean.size)]
+        offered = {"model": material.model, "data_range": material.data_range}
+        return Method.of(self.component, self.params, training, **offered)
 
     def __call__(self, clean: FloatArray, sigma: float = SIGMA) -> FloatArray:
         """What the component gives for an item at a noise level."""
-        match self.component.reference.kind:
+        match self.component.kind:
             case "noise":
                 return self.transform(clean, sigma)
             case "metric":
@@ -47,35 +51,24 @@ class Probe:
         return self.transform(noisy(clean, sigma), sigma)
 
     def transform(self, array: FloatArray, sigma: float) -> FloatArray:
-        returned = self.bound(array.copy(), sigma, **self._offered())
-        # A copy, in case the component writes to the same buffer next time.
-        return as_estimate(returned, array.shape).copy()
+        """A noise's or a denoiser's output. It is a copy, in case they reuse their buffer."""
+        if self.component.kind == "denoiser":
+            return evaluate(self.method, self._sample(array, None, sigma)).or_raise().copy()
+        item = Item("", array, self.material.layout, self.material.data_range)
+        at = Coordinates(sigma=sigma)
+        return draw(item, at, self.method, Protocol(), self.material.model).noisy.copy()
 
     def score(self, clean: FloatArray, estimate: FloatArray, sigma: float = SIGMA) -> float:
-        clean, estimate, y = map(_read_only, (clean, estimate, noisy(clean, sigma)))
-        returned = self.bound(clean, estimate, noisy=y, sigma=sigma, **self._offered())
-        if returned is None or np.ndim(returned):
-            raise BadArray(f"returned {type(returned).__name__}, not one number")
-        if math.isnan(score := float(returned)):
-            raise BadArray("returned NaN")
-        return score
+        """A metric's score."""
+        return measure(self.method, self._sample(noisy(clean, sigma), clean, sigma), estimate)
 
-    def _offered(self) -> dict[str, Any]:
-        model, data_range = self.material.model, self.material.data_range
-        return {"model": model, "data_range": data_range, "rng": generator_for(0)}
-
-    def _training(self) -> Sequence[FloatArray] | None:
-        if self.component.fit is None or self.component.traits.train == "optional":
-            return None
-        rng = np.random.default_rng(2)
-        return [self.material.draw(rng) for _ in range(_TRAINING_SAMPLES // self.clean.size)]
+    def _sample(self, y: FloatArray, clean: FloatArray | None, sigma: float) -> Sample:
+        _, layout, data_range, model = self.material
+        return Sample(
+            y, clean, layout, NoiseModel(sigma), Coordinates(sigma=sigma), data_range, model
+        )
 
 
 def noisy(clean: FloatArray, sigma: float = SIGMA) -> FloatArray:
+    """An item with white noise, which is the same at every call."""
     return clean + sigma * np.random.default_rng(3).standard_normal(clean.shape)
-
-
-def _read_only(array: FloatArray) -> FloatArray:
-    frozen = array.copy()
-    frozen.flags.writeable = False
-    return frozen

@@ -6,7 +6,8 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from denoisebench.api.errors import InputError
-from denoisebench.components.registry import Kind, Registry
+from denoisebench.api.traits import Kind
+from denoisebench.components.registry import Registry
 
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*([-_][A-Za-z0-9]+)*")
 _MAX_NAME = 40

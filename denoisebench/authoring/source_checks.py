@@ -1,26 +1,31 @@
 """The checks of a source."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache, partial
+from pathlib import Path
+from typing import Any
 
 import cloudpickle
 import numpy as np
 
-from denoisebench.authoring.outcomes import Fault, Outcome, Remark, attempt
-from denoisebench.plan.cases import Item
-from denoisebench.plan.sources import Facts, Source
-from denoisebench.suite.uses import Use
+from denoisebench.authoring.outcomes import CheckResult, Fault, Remark, attempt
+from denoisebench.components.component import Component
+from denoisebench.evaluation.sample import Item
+from denoisebench.plan.sources import Source, Summary
+from denoisebench.suite.entry import Entry
 
 _ITEMS = 5
 
 
-def source_checks(use: Use) -> Iterator[Outcome]:
-    opened = cache(partial(Source, use, 0))
+def source_checks(component: Component, params: Mapping[str, Any]) -> Iterator[CheckResult]:
+    """Check the first few items of a source, and its model."""
+    open_source = partial(Source, Entry(component.name, component, dict(params)), Path.cwd(), 0)
+    opened = cache(open_source)
     items = cache(lambda: _first_items(opened()))
     yield (first := attempt("items", "load", items))
     if first.status != "pass":
         return
-    yield attempt("items", "repeatable", partial(_repeatable, use, items()))
+    yield attempt("items", "repeatable", partial(_repeatable, open_source, items()))
     yield attempt("items", "distinct", partial(_distinct, items()))
     yield attempt("items", "within range", partial(_within_range, items()))
     if (model := opened().data.model) is not None:
@@ -32,9 +37,9 @@ def _first_items(source: Source) -> list[Item]:
     return [source.load(name) for name in source.names[:_ITEMS]]
 
 
-def _repeatable(use: Use, items: list[Item]) -> None:
-    again = _first_items(Source(use, 0))
-    if [(i.name, Facts.of(i)) for i in items] != [(i.name, Facts.of(i)) for i in again]:
+def _repeatable(open_source: Callable[[], Source], items: list[Item]) -> None:
+    again = _first_items(open_source())
+    if [(i.name, Summary.of(i)) for i in items] != [(i.name, Summary.of(i)) for i in again]:
         raise Fault(
             "loading twice gave different items. Draw random numbers from `rng` alone, "
             "and list the names in a fixed order"
@@ -42,7 +47,7 @@ def _repeatable(use: Use, items: list[Item]) -> None:
 
 
 def _distinct(items: list[Item]) -> None:
-    if len({Facts.of(item).sha256 for item in items}) < len(items):
+    if len({Summary.of(item).sha256 for item in items}) < len(items):
         raise Remark("two items are the same; a Synthetic must draw from the `rng` it is given")
 
 

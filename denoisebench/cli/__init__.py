@@ -1,5 +1,6 @@
 """The command line. `--help` imports every command, so each defers its heavy imports."""
 
+import functools
 import gc
 import io
 import sys
@@ -9,7 +10,7 @@ from typing import Any, cast
 
 import click
 
-from denoisebench import __version__
+from denoisebench.api.environment import __version__
 from denoisebench.api.errors import BadArray, ExitCode, InputError, Skip, did_you_mean
 
 _BUILT_IN = {
@@ -31,16 +32,16 @@ class _Commands(click.Group):
     """The built-in commands, and those of the `denoisebench.commands` entry-point group."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(dict.fromkeys([*_BUILT_IN, *sorted(_offered(ctx))]))
+        return list(dict.fromkeys([*_BUILT_IN, *sorted(_offered())]))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
         if cmd_name in _BUILT_IN:
             module, _, attribute = _BUILT_IN[cmd_name].partition(":")
             return cast(click.Command, getattr(import_module(f"{__name__}.{module}"), attribute))
-        if cmd_name not in _offered(ctx):
+        if cmd_name not in _offered():
             ctx.fail(f"no command {cmd_name!r}; {did_you_mean(cmd_name, self.list_commands(ctx))}")
         try:
-            return cast(click.Command, _offered(ctx)[cmd_name].load())
+            return cast(click.Command, _offered()[cmd_name].load())
         except Exception as error:
             message = f"This command's plugin is broken: {error!r}"
             return click.Command(cmd_name, help=message, callback=lambda: ctx.fail(message))
@@ -60,13 +61,9 @@ class _Commands(click.Group):
             ctx.exit(ExitCode.INTERRUPTED)
 
 
-def _offered(ctx: click.Context) -> dict[str, EntryPoint]:
-    if __name__ not in ctx.meta:
-        ctx.meta[__name__] = {
-            entry.name: entry for entry in entry_points(group="denoisebench.commands")
-        }
-    offered: dict[str, EntryPoint] = ctx.meta[__name__]
-    return offered
+@functools.cache
+def _offered() -> dict[str, EntryPoint]:
+    return {entry.name: entry for entry in entry_points(group="denoisebench.commands")}
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

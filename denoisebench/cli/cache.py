@@ -31,9 +31,9 @@ def clear(everything: bool) -> None:
 def _parts() -> dict[str, Path]:
     """Only these are ever removed, since the cache may be a folder that holds other things."""
     from denoisebench.api.environment import cache_folder
-    from denoisebench.components.kernels import kernel_root
-    from denoisebench.store.fits import fits_folder
-    from denoisebench.store.results import database_file
+    from denoisebench.cache.fits import fits_folder
+    from denoisebench.cache.kernels import kernel_root
+    from denoisebench.cache.store import database_file
 
     return {
         "results": database_file(),

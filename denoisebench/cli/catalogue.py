@@ -2,14 +2,16 @@
 
 import click
 
-_TOPICS = ("sources", "noises", "denoisers", "metrics", "suites")
+from denoisebench.api.errors import did_you_mean
+from denoisebench.api.traits import KINDS
+
+_TOPICS = (*(f"{kind}s" for kind in KINDS), "suites")
 
 
 @click.command("list", short_help="List components and shipped suites.")
 @click.argument("kind", required=False)
 def list_components(kind: str | None) -> None:
     """List the sources, noises, denoisers, metrics and shipped suites, or one KIND of them."""
-    from denoisebench.api.errors import did_you_mean
     from denoisebench.authoring.catalogue import overview
 
     topic = kind and kind.lower().removesuffix("s") + "s"

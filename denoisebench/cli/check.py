@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from denoisebench.api.errors import ExitCode
+from denoisebench.api.traits import KINDS, Kind
 
 if TYPE_CHECKING:
-    from denoisebench.authoring.outcomes import Outcome
-    from denoisebench.components.registry import Kind
+    from denoisebench.authoring.outcomes import CheckResult
 
 _COLOURS = {"pass": "green", "note": "yellow", "skip": None, "fail": "red"}
 _PRINTED_LINES = 10
@@ -25,7 +25,7 @@ _PRINTED_LINES = 10
 @click.argument("component")
 @click.option(
     "--kind",
-    type=click.Choice(["denoiser", "source", "metric", "noise"]),
+    type=click.Choice(KINDS),
     help="What it is.  [default: what it is registered as, or else a denoiser]",
 )
 @click.option("--with", "settings", multiple=True, metavar="NAME=VALUE", help="Set a parameter.")
@@ -49,12 +49,12 @@ def check(ctx: click.Context, component: str, kind: Kind | None, settings: tuple
                 click.echo(f"      printed: {plain(line)}")
         counts = ", ".join(f"{tally[status]} {status}" for status in _COLOURS if tally[status])
         verdict = "does not conform" if tally["fail"] else "conforms"
-        click.echo(f"The {loaded.reference.kind} {plain(loaded.name)} {verdict}: {counts}")
+        click.echo(f"The {loaded.kind} {plain(loaded.name)} {verdict}: {counts}")
         failed = failed or bool(tally["fail"])
     ctx.exit(ExitCode.REGRESSION if failed else ExitCode.OK)
 
 
-def _captured(checks: Iterator[Outcome]) -> Iterator[tuple[Outcome, list[str]]]:
+def _captured(checks: Iterator[CheckResult]) -> Iterator[tuple[CheckResult, list[str]]]:
     """Each outcome, with the lines that the component printed on the way to it."""
     # A real file, since a component may ask the stream for its descriptor or its buffer.
     with TemporaryFile("w+", encoding="utf-8", errors="replace") as log:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -14,10 +14,8 @@ if TYPE_CHECKING:
     from denoisebench.gate.snapshot import Snapshot
     from denoisebench.results.run import Run
 
-_Command = TypeVar("_Command", bound=Callable[..., Any])
 
-
-def gate_options(command: _Command) -> _Command:
+def gate_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Add the options that `gate_run` takes."""
     file = click.Path(dir_okay=False, writable=True, path_type=Path)
     junit = click.option("--junit", type=file, help="Write the gate's verdict as JUnit XML.")

@@ -28,10 +28,10 @@ def debug(ctx: click.Context, suite: str, case: int, post_mortem: bool) -> None:
     plan = make_plan(load_suite(suite))
     if case > plan.size:
         raise InputError(f"there is no case {case}; the suite has {plan.size}")
-    collector, row = Collector(plan, 0), {}
+    collector, row = Collector(plan), {}
     options = Options(1, DEFAULT_TIMEOUT, cache=False, foreground_row=case - 1)
     try:
-        execute(plan, options, lambda result: row.update(collector.add(result)), click.echo)
+        execute(plan, options, lambda *ended: row.update(collector.add(*ended)), click.echo)
     except Exception as error:
         traceback.print_exc()
         if post_mortem:

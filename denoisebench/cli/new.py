@@ -1,22 +1,18 @@
 """`denoisebench new`."""
 
-from __future__ import annotations
-
 import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-if TYPE_CHECKING:
-    from denoisebench.components.registry import Kind
+from denoisebench.api.traits import KINDS, Kind
 
 
 @click.command()
 @click.argument("name", type=click.Path(file_okay=False, path_type=Path))
 @click.option(
     "--kind",
-    type=click.Choice(["denoiser", "source", "metric", "noise"]),
+    type=click.Choice(KINDS),
     default="denoiser",
     show_default=True,
     help="What the plugin provides.",

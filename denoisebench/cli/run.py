@@ -10,6 +10,7 @@ import click
 
 from denoisebench.api.environment import DEFAULT_TIMEOUT
 from denoisebench.api.errors import BROKEN, ExitCode, InputError
+from denoisebench.api.text import counted
 from denoisebench.cli.compare import gate_options, gate_run
 
 if TYPE_CHECKING:
@@ -108,14 +109,14 @@ def _outline(plan: "Plan") -> str:
         "item": sum(len(source.names) for source in plan.sources),
         "level": max(len(plan.levels(source)) for source in plan.sources),
         "repeat": plan.suite.settings.repeats,
-        "denoiser": len(plan.methods),
+        "denoiser": len(plan.denoisers),
     }
-    parts = ", ".join(f"{count} {noun}{'s' * (count != 1)}" for noun, count in counts.items())
+    parts = ", ".join(counted(count, noun) for noun, count in counts.items())
     return f"{plan.suite.name}: {plan.size} case{'s' * (plan.size != 1)} ({parts})"
 
 
 def _exit_code(finished: "Run") -> ExitCode:
-    from denoisebench.report.expectations import Outcome, verdicts
+    from denoisebench.analysis.expectations import Outcome, verdicts
 
     if finished.results["status"].isin(BROKEN).any():
         return ExitCode.CASE_FAILED

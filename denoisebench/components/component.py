@@ -1,4 +1,4 @@
-"""A loaded component, and how a name, an import path or a file becomes one."""
+"""A component, and how a name, an import path or a file becomes one."""
 
 import inspect
 import io
@@ -13,12 +13,13 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
-from denoisebench.api.errors import InputError, did_you_mean
-from denoisebench.api.traits import Traits, traits_of
-from denoisebench.components.imports import is_library
-from denoisebench.components.registry import Kind, Registry
+from denoisebench.api.errors import InputError, MissingModule, did_you_mean
+from denoisebench.api.text import name_of
+from denoisebench.api.traits import Kind, Traits, traits_of
+from denoisebench.components.origins import is_library
+from denoisebench.components.registry import Registry
 from denoisebench.components.scope import Scope
-from denoisebench.components.signature import DATA, Parameter, Signature
+from denoisebench.components.signature import DATA, Signature
 
 Target = str | Callable[..., Any]
 
@@ -26,46 +27,63 @@ _REDIRECTING = threading.RLock()
 """Two threads that redirected stdout at once would restore it in the wrong order."""
 
 
-@dataclass(frozen=True)
-class Reference:
-    """Where a component is, in a form that another process can load."""
-
-    kind: Kind
-    name: str
-    target: Target
-    """`module:attribute`, `file.py:attribute`, or the callable itself."""
-    identity: str | int
-    """Tells components apart even after a callable has been copied to another process."""
-    is_installed: bool = False
-    """It is found on `sys.path`, and not looked for beside the suite."""
-
-    @classmethod
-    def to(cls, kind: Kind, use: Target, registry: Registry) -> "Reference":
-        if not isinstance(use, str):
-            name = getattr(use, "__name__", type(use).__name__)
-            return cls(kind, name, _import_path(use) or use, id(use), is_installed=True)
-        if ":" in use:
-            return cls(kind, use, use, use)
-        listing = registry.find(kind, use.strip())
-        return cls(kind, listing.name, listing.target, listing.target, is_installed=True)
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Imported:
+    """Something taken from a module, and the scope in which its code must run."""
+
     value: Any
     module: str | None
-    """The module that it was taken from; None for an object that was handed over."""
+    """None for an object that was handed over."""
     scope: Scope
 
 
 @dataclass(frozen=True, eq=False)
 class Component:
-    reference: Reference
-    code: Imported
+    """A plugin's function or class. It travels to another process as its address alone."""
+
+    kind: Kind
+    name: str
+    target: Target
+    """`module:attribute`, `file.py:attribute`, or the callable itself."""
+    folder: Path | None = None
+    """Where to look first; None for what is installed."""
+    handle: int = 0
+    """Tells handed-over callables apart, even once they are copied to another process."""
+
+    @classmethod
+    def find(cls, kind: Kind, use: Target, folder: Path, registry: Registry) -> "Component":
+        """The component that a name, an import path, a file or a callable stands for."""
+        if not isinstance(use, str):
+            return cls(kind, name_of(use), _import_path(use) or use, handle=id(use))
+        if ":" in use:
+            return cls(kind, use, use, folder)
+        listing = registry.find(kind, use.strip())
+        return cls(kind, listing.name, listing.target)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Component, (self.kind, self.name, self.target, self.folder, self.handle)
 
     @property
-    def name(self) -> str:
-        return self.reference.name
+    def identity(self) -> object:
+        """The same for every copy of one component."""
+        return self.kind, self.handle or self.target
+
+    def load(self) -> "Component":
+        """Import it and read its signatures, so that a bad one is refused now."""
+        if not callable(self.code.value):
+            raise InputError(f"{self.name} is not a function or a class")
+        try:
+            with self.code.scope:
+                self.asks_for("rng")
+        except InputError as error:
+            raise InputError(f"{self.name} is not a {self.kind}: {error}") from None
+        return self
+
+    @cached_property
+    def code(self) -> Imported:
+        if isinstance(self.target, str):
+            return import_target(self.target, self.folder)
+        return Imported(self.target, None, Scope())
 
     @cached_property
     def traits(self) -> Traits:
@@ -73,14 +91,13 @@ class Component:
 
     @cached_property
     def is_class(self) -> bool:
-        return inspect.isclass(self.code.value) and self.reference.kind != "source"
+        return inspect.isclass(self.code.value) and self.kind != "source"
 
     @cached_property
     def call(self) -> Signature:
-        kind = self.reference.kind
         if not self.is_class:
-            return Signature.of(self.code.value, kind, DATA[kind])
-        return self._method("__call__", DATA[kind])
+            return Signature.of(self.code.value, self.kind, DATA[self.kind])
+        return self._method("__call__", DATA[self.kind])
 
     @cached_property
     def init(self) -> Signature:
@@ -93,7 +110,7 @@ class Component:
         return self._method("fit", ("items",)) if learns else None
 
     @cached_property
-    def parameters(self) -> Mapping[str, Parameter]:
+    def parameters(self) -> Mapping[str, inspect.Parameter]:
         return {**self.init.parameters, **self.call.parameters}
 
     def asks_for(self, reserved: str) -> bool:
@@ -116,24 +133,7 @@ class Component:
             raise InputError(f"a class needs a method {name}(self, {', '.join(data)})")
         is_bound = isinstance(inspect.getattr_static(cls, name), staticmethod | classmethod)
         data = data if is_bound else ("self", *data)
-        return Signature.of(getattr(cls, name), self.reference.kind, data)
-
-
-def load(reference: Reference, folder: Path) -> Component:
-    """Import a component. Files and import paths are looked for in `folder`."""
-    if isinstance(reference.target, str):
-        code = import_target(reference.target, None if reference.is_installed else folder)
-    else:
-        code = Imported(reference.target, None, Scope())
-    if not callable(code.value):
-        raise InputError(f"{reference.name} is not a function or a class")
-    component = Component(reference, code)
-    try:
-        with code.scope:
-            component.asks_for("rng")  # Reads every signature, so that a bad one is refused now.
-    except InputError as error:
-        raise InputError(f"{reference.name} is not a {reference.kind}: {error}") from None
-    return component
+        return Signature.of(getattr(cls, name), self.kind, data)
 
 
 def import_target(target: str, folder: Path | None) -> Imported:
@@ -156,7 +156,8 @@ def import_target(target: str, folder: Path | None) -> Imported:
     except InputError:
         raise
     except (Exception, SystemExit) as error:
-        raise Broken(f"cannot import {where}: {type(error).__name__}: {error}") from error
+        refusal = MissingModule if isinstance(error, ImportError) else InputError
+        raise refusal(f"cannot import {where}: {type(error).__name__}: {error}") from error
 
 
 def _import_path(function: Callable[..., Any]) -> str | None:
@@ -166,7 +167,3 @@ def _import_path(function: Callable[..., Any]) -> str | None:
     if module is None or module.__spec__ is None or getattr(module, name, None) is not function:
         return None
     return f"{module.__name__}:{name}" if is_library(module.__spec__) else None
-
-
-class Broken(InputError):
-    """Importing a component's module raised an exception."""

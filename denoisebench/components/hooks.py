@@ -3,24 +3,23 @@
 A module named in the `denoisebench.hooks` entry-point group marks its functions with `hookimpl`.
 """
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Iterable, Mapping
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import pluggy
 
-if TYPE_CHECKING:
-    from denoisebench.results.run import Run
+from denoisebench.api.errors import InputError
 
 hookspec = pluggy.HookspecMarker("denoisebench")
 hookimpl = pluggy.HookimplMarker("denoisebench")
 
 
 class Hooks:
+    """The hooks that a plugin may implement."""
+
     @hookspec
     def denoisebench_components(self, kind: str) -> Iterable[tuple[str, str, str]]:
         """Offer components of one kind: `source`, `noise`, `denoiser` or `metric`.
@@ -34,8 +33,11 @@ class Hooks:
         """See each case's row as it arrives, in any order. The run has `total` cases."""
 
     @hookspec
-    def denoisebench_report(self, run: Run, folder: Path) -> None:
-        """Write report files into `folder`, which is published once every writer is done."""
+    def denoisebench_report(self, run: Any, folder: Path) -> None:
+        """Write files about a `Run` into `folder`, which is published once all are done."""
+
+
+_NAMES = [name for name in vars(Hooks) if name.startswith("denoisebench_")]
 
 
 def plugin_manager(*plugins: object) -> pluggy.PluginManager:
@@ -43,10 +45,15 @@ def plugin_manager(*plugins: object) -> pluggy.PluginManager:
     manager = pluggy.PluginManager("denoisebench")
     manager.add_hookspecs(Hooks)
     for plugin in plugins:
-        manager.register(plugin)
+        try:
+            manager.register(plugin)
+            manager.check_pending()
+        except pluggy.PluginValidationError as error:
+            raise InputError(f"{error}; the hooks are {', '.join(_NAMES)}") from None
     for entry in entry_points(group="denoisebench.hooks"):
         try:
             manager.register(entry.load(), entry.value)
+            manager.check_pending()
         except Exception as error:
             manager.unregister(name=entry.value)
             warnings.warn(f"the hook plugin {entry.value} is broken: {error!r}", stacklevel=2)

@@ -18,7 +18,7 @@ _IMPORT_PATH = re.compile(r"[^:]+:[\w.]+")
 
 
 @dataclass
-class Checked:
+class CheckedParams:
     """Parameters as the component takes them, and what they drew in."""
 
     values: dict[str, Any] = field(default_factory=dict)
@@ -32,9 +32,9 @@ class Checked:
         return self.values
 
 
-def check_params(component: Component, params: Mapping[str, Any], folder: Path) -> Checked:
+def check_params(component: Component, params: Mapping[str, Any], folder: Path) -> CheckedParams:
     """Convert `params`, taking paths from `folder` and importing the functions that they name."""
-    checked = Checked()
+    checked = CheckedParams()
     for name, value in params.items():
         try:
             checked.values[name] = _convert(component, name, value, folder, checked.imports)

@@ -2,37 +2,35 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
 from importlib.metadata import entry_points
-from typing import Any, Literal, get_args
-
-import pluggy
 
 from denoisebench.api.errors import InputError, did_you_mean
-from denoisebench.components.hooks import hookimpl, plugin_manager
-
-Kind = Literal["source", "noise", "denoiser", "metric"]
-KINDS: tuple[Kind, ...] = get_args(Kind)
+from denoisebench.api.traits import Kind
+from denoisebench.components.hooks import plugin_manager
 
 
 @dataclass(frozen=True, order=True)
 class Listing:
+    """A component's name, its `module:attribute`, and the package that offers it."""
+
     name: str
     target: str
-    """`module:attribute`."""
     provider: str
 
 
 class Registry:
-    """The components that the `denoisebench_components` hook offers."""
+    """The components that entry points and the `denoisebench_components` hook offer."""
 
     def __init__(self) -> None:
         self._listings: dict[Kind, list[Listing]] = {}
+        self._entry_points, self._plugins = cache(entry_points), cache(plugin_manager)
 
     def listings(self, kind: Kind) -> list[Listing]:
         if kind not in self._listings:
-            offers = self._plugins.hook.denoisebench_components(kind=kind)
-            self._listings[kind] = sorted({Listing(*entry) for offer in offers for entry in offer})
+            offers = self._plugins().hook.denoisebench_components(kind=kind)
+            offered = (Listing(*entry) for offer in offers for entry in offer)
+            self._listings[kind] = sorted({*self._installed(kind), *offered})
         return self._listings[kind]
 
     def find(self, kind: Kind, name: str) -> Listing:
@@ -52,21 +50,10 @@ class Registry:
             raise InputError(f"unknown {kind} {name!r}; {hint}")
         return matches[0]
 
-    @cached_property
-    def _plugins(self) -> pluggy.PluginManager:
-        return plugin_manager(_EntryPointScan())
-
-
-class _EntryPointScan:
-    @cached_property
-    def _entries(self) -> Any:
-        return entry_points()
-
-    @hookimpl
-    def denoisebench_components(self, kind: str) -> Iterator[tuple[str, str, str]]:
+    def _installed(self, kind: Kind) -> Iterator[Listing]:
         providers = {}
-        for entry in self._entries.select(group=f"denoisebench.{kind}s"):
+        for entry in self._entry_points().select(group=f"denoisebench.{kind}s"):
             if entry.dist not in providers:  # Each look at a package's name parses its metadata.
                 facts = entry.dist.metadata if entry.dist else {"Name": "unknown", "Version": ""}
                 providers[entry.dist] = f"{facts['Name']} {facts['Version']}"
-            yield entry.name, entry.value, providers[entry.dist]
+            yield Listing(entry.name, entry.value, providers[entry.dist])

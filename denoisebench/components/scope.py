@@ -13,7 +13,7 @@ from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import CodeType, ModuleType
 
-from denoisebench.components.imports import CORE, is_library, is_library_path
+from denoisebench.components.origins import CORE, is_library, is_library_path
 
 _ONE_AT_A_TIME = threading.RLock()
 """All threads share `sys.path` and `sys.modules`."""

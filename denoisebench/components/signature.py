@@ -8,7 +8,7 @@ from types import SimpleNamespace
 from typing import Any, get_type_hints
 
 from denoisebench.api.errors import InputError, Skip
-from denoisebench.components.registry import Kind
+from denoisebench.api.traits import Kind
 
 DATA: dict[Kind, tuple[str, ...]] = {
     "source": (),
@@ -28,16 +28,10 @@ _LACKING = {"model": "a probability model", "data_range": "a declared range"}
 
 
 @dataclass(frozen=True)
-class Parameter:
-    annotation: Any
-    default: Any
-
-
-@dataclass(frozen=True)
 class Signature:
     """What one function, or one method of a class, takes after its data."""
 
-    parameters: Mapping[str, Parameter]
+    parameters: Mapping[str, inspect.Parameter]
     reserved: Mapping[str, bool]
     """The reserved names that it asks for, and whether it can do without each."""
     takes_any: bool = False
@@ -60,7 +54,7 @@ class Signature:
             elif name in RESERVED[kind]:
                 reserved[name] = argument.default is not REQUIRED
             else:
-                parameters[name] = Parameter(_annotation(function, argument), argument.default)
+                parameters[name] = argument.replace(annotation=_annotation(function, argument))
         return cls(parameters, reserved, takes_any)
 
     def supply(self, offered: Mapping[str, Any]) -> dict[str, Any]:

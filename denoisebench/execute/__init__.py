@@ -1,1 +1,1 @@
-"""Running cases in worker processes, on this machine or on a cluster."""
+"""Running a plan. This level is the runner's side; `worker/` is all that runs in a worker."""

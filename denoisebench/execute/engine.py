@@ -1,28 +1,43 @@
-"""Executing a plan: tune, then score, on whichever pool the caller chose."""
+"""Executing a plan. For each source: make its jobs, tune them, and score their cases."""
 
-from collections.abc import Callable
-from contextlib import ExitStack, closing
-from dataclasses import dataclass
+import pickle
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, closing
+from dataclasses import dataclass, replace
+from functools import cache
+from math import prod
 from typing import TYPE_CHECKING
 
+from denoisebench.api.arrays import digest
 from denoisebench.api.environment import is_offline
-from denoisebench.api.errors import InputError
-from denoisebench.execute.dispatch import Dispatcher
-from denoisebench.execute.jobs import Jobs
-from denoisebench.execute.memory import Memory
-from denoisebench.execute.messages import Settings
-from denoisebench.execute.pools import ForegroundPool, LocalPool, Pool, available_cores
-from denoisebench.execute.scoring import Result, Scorer
-from denoisebench.execute.tuning import Chooser
+from denoisebench.api.errors import InputError, Skip
+from denoisebench.cache.keys import joint_key, key_of, params_key, stamp_of, state_key
+from denoisebench.cache.results import ResultCache
+from denoisebench.cache.store import Store, database_file
+from denoisebench.evaluation.sample import Coordinates
+from denoisebench.execute.job import Case, Job
+from denoisebench.execute.pools.local import Pool, available_cores, foreground_pool, local_pool
+from denoisebench.execute.scheduler import Scheduler
+from denoisebench.execute.scoring import Report, score
+from denoisebench.execute.tasks import Settings
+from denoisebench.execute.tuning import Tuner
+from denoisebench.plan.held_out import training_for
 from denoisebench.plan.plan import Plan
-from denoisebench.store.results import Store, database_file
+from denoisebench.plan.sources import Source
+from denoisebench.suite.entry import Entry
 
 if TYPE_CHECKING:
     from distributed import Client
 
+_CHUNK_SAMPLES = 1000
+_CHUNK_VALUES = 2**21
+
 
 @dataclass(frozen=True)
 class Options:
+    """How a plan is run, as opposed to what it measures."""
+
     jobs: int | None
     timeout: float
     cache: bool
@@ -38,57 +53,87 @@ class Options:
 def execute(
     plan: Plan,
     options: Options,
-    report: Callable[[Result], None],
+    report: Report,
     warn: Callable[[str], None],
     on_idle: Callable[[], object] = lambda: None,
-) -> dict[str, str]:
-    """Report each case's result as it arrives, and give the versions of the libraries used.
+) -> None:
+    """Report each case's result as it arrives. `on_idle` is called while waiting for workers."""
+    prints = [entry.fingerprint for entry in plan.entries]
+    stamps = {path: stamp for each in prints for path, stamp in {**each.code, **each.named}.items()}
 
-    `on_idle` is called whenever there is nothing to do but wait for the workers.
-    """
-    jobs, only = Jobs(plan), options.foreground_row
+    def changed_file() -> str | None:
+        return next((path for path, old in stamps.items() if stamp_of(path) != old), None)
 
-    def doubt() -> str | None:
-        changed = jobs.fingerprinter.changed_file()
-        return changed and f"{changed} changed during the run"
-
-    with ExitStack() as stack:
-        store = Store(database_file() if options.cache else None, warn=warn, doubt=doubt)
-        stack.enter_context(closing(store))
-        pool = stack.enter_context(closing(_pool(plan, jobs, options)))
-        dispatcher, memory = Dispatcher(pool, store.commit_if_due, on_idle), Memory(store)
-        scorer = Scorer(dispatcher, memory, report)
+    store = Store(database_file() if options.cache else None, warn, changed_file)
+    with closing(store), _pool(plan, options) as pool:
+        scheduler, results = Scheduler(pool, store.commit_if_due, on_idle), ResultCache(store)
+        row, width, only = 0, len(plan.denoisers), options.foreground_row
         for source in plan.sources:
-            slots, levels = plan.slots(source), plan.levels(source)
-            if only is not None:
-                mine = [s for s in slots if 0 <= only - s.first_row < len(plan.methods)]
-                slots, levels = iter(mine), [slot.level for slot in mine]
-            pairings = jobs.pairings(source)
-            choosers = [Chooser(pairing, jobs, memory) for pairing in pairings]
-            for offset, chooser in enumerate(choosers):
-                if only is None or only % len(choosers) == offset:
-                    chooser.search(plan, dispatcher, levels)
-            if any(method.tuning for method in plan.methods):
-                dispatcher.finish()
-            scorer.score(pairings, choosers, slots, lambda row: only is None or row == only)
-        dispatcher.finish()
-    if memory.saw_foreign:
-        warn("the cluster's code or libraries differ from this machine's, so nothing was cached")
-    return jobs.fingerprinter.versions
+            jobs, tuner = _jobs(plan, source), Tuner(plan, source, scheduler, results)
+            for chunk in _chunks(plan, source):
+                wanted = [
+                    (row + index * width + offset, job, at)
+                    for offset, job in enumerate(jobs)
+                    for index, at in enumerate(chunk)
+                    if only is None or only == row + index * width + offset
+                ]
+                row += len(chunk) * width
+                tuner.tune((job, at.level) for _, job, at in wanted)
+                cases = [Case(n, job, at, tuner.choice(job, at)) for n, job, at in wanted]
+                score(cases, plan, source, scheduler, results, report)
+        scheduler.finish()
 
 
-def _pool(plan: Plan, jobs: Jobs, options: Options) -> Pool:
+def _jobs(plan: Plan, source: Source) -> list[Job]:
+    suite, model_key = plan.suite, None
+    is_asked_for = any(entry.component.asks_for("model") for entry in plan.entries)
+    if (model := source.data.model if is_asked_for else None) is not None:
+        # How many items there are has no bearing on the model of each.
+        params = {name: value for name, value in source.entry.params.items() if name != "count"}
+        model_key = joint_key(source.entry.fingerprint.key, params_key(params), state_key(model))
+    noise = None if source.has_real_noise else suite.noise
+    shared = noise, {metric.name: metric for metric in suite.metrics}, suite.protocol, model
+
+    @cache
+    def training(train: Entry | None) -> tuple[bytes, str]:
+        items = training_for(plan, train, source)
+        return pickle.dumps(items), key_of(*map(digest, items))
+
+    def job_of(denoiser: Entry) -> Job:
+        job = Job(source.name, denoiser, *shared, "" if model is None else model_key)
+        try:
+            items, key = training(denoiser.train) if denoiser.learns else (b"", "")
+        except Skip as reason:
+            return replace(job, skip=str(reason))
+        return replace(job, training=items, training_key=key)
+
+    return list(map(job_of, plan.denoisers))
+
+
+def _chunks(plan: Plan, source: Source) -> Iterator[list[Coordinates]]:
+    """Runs of samples whose items fit in memory together."""
+    chunk: list[Coordinates] = []
+    values = 0
+    for at in plan.grid(source):
+        is_new = not chunk or at.item != chunk[-1].item
+        if len(chunk) >= _CHUNK_SAMPLES or (is_new and values >= _CHUNK_VALUES):
+            yield chunk
+            chunk, values = [], 0
+        values += prod(source.summaries[at.item].shape) if is_new else 0
+        chunk.append(at)
+    yield chunk
+
+
+def _pool(plan: Plan, options: Options) -> AbstractContextManager[Pool]:
     cores = available_cores()
     size = min(options.jobs or cores, plan.size)
-    threads = max(cores // size, 1)
-    folder = plan.suite.folder
-    settings = Settings(
-        folder, options.timeout, threads, jobs.code_key, options.cache, is_offline()
-    )
+    code_key = joint_key(*{entry.fingerprint.key: 0 for entry in plan.entries}) or uuid.uuid4().hex
+    threads, folder = max(cores // size, 1), plan.suite.folder
+    settings = Settings(folder, options.timeout, threads, code_key, options.cache, is_offline())
     if options.foreground_row is not None:
-        return ForegroundPool(settings)
+        return foreground_pool(settings)
     if options.cluster is None:
-        return LocalPool(settings, size)
-    from denoisebench.execute.cluster import ClusterPool
+        return local_pool(settings, size)
+    from denoisebench.execute.pools.dask import dask_pool
 
-    return ClusterPool(settings, options.cluster, jobs.local_files)
+    return dask_pool(settings, options.cluster, plan.entries)

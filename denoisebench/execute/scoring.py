@@ -1,174 +1,98 @@
-"""Scoring one source: take what the cache has, and send the rest to the workers."""
+"""Scoring cases: take what the cache has, and send the rest to the workers."""
 
-import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
-from typing import NamedTuple
+from itertools import groupby
+from operator import attrgetter
 
-from denoisebench.api.arrays import FloatArray
-from denoisebench.api.errors import Status
-from denoisebench.components.fingerprint import key_of
-from denoisebench.execute.dispatch import Dispatcher, Order
-from denoisebench.execute.jobs import Pairing
-from denoisebench.execute.memory import Memory, Record, record_of
-from denoisebench.execute.messages import Outcome, Score
-from denoisebench.execute.previews import window_of
-from denoisebench.execute.tuning import Choice, Chooser
-from denoisebench.plan.cases import Case, Item
-from denoisebench.plan.plan import Slot
+from denoisebench.api.errors import Skip, Status
+from denoisebench.cache.keys import joint_key
+from denoisebench.cache.results import ResultCache, array_key
+from denoisebench.evaluation.method import require_accepted
+from denoisebench.evaluation.result import Result
+from denoisebench.execute.job import Case
+from denoisebench.execute.scheduler import Receive, Scheduler
+from denoisebench.execute.tasks import CaseTask
+from denoisebench.plan.plan import Plan
+from denoisebench.plan.sources import Source
 
-_CHUNK_SLOTS = 1000
-_CHUNK_SAMPLES = 2**21
+Report = Callable[[Case, Result], None]
 
-
-class Result(NamedTuple):
-    """How one case ended."""
-
-    row: int
-    pairing: Pairing
-    slot: Slot
-    choice: Choice
-    status: Status
-    message: str = ""
-    traceback: str = ""
-    record: Record | None = None
-    scores: Sequence[float | str] = ()
-    preview: FloatArray | None = None
-    reused: bool = False
+MAX_PREVIEWS = 4
 
 
-@dataclass(slots=True)
-class _Pending:
-    """A case on its way to a result, with what the cache already holds of it."""
+def score(
+    cases: Sequence[Case],
+    plan: Plan,
+    source: Source,
+    scheduler: Scheduler,
+    results: ResultCache,
+    report: Report,
+) -> None:
+    """Report each of a source's cases, now or when a worker has answered. They come job by job."""
+    load, store = cache(source.item), results.store
+    levels, is_early = sorted(plan.levels(source)), source in plan.sources[:MAX_PREVIEWS]
+    shown = (source.names[0], levels[len(levels) // 2], 0) if is_early else None
 
-    row: int
-    pairing: Pairing
-    slot: Slot
-    choice: Choice
-    key: str | None
-    record: Record = field(default_factory=dict)
-    preview: FloatArray | None = None
-
-
-class Scorer:
-    def __init__(
-        self, dispatcher: Dispatcher, memory: Memory, report: Callable[[Result], None]
-    ) -> None:
-        self._dispatcher, self._memory, self._report = dispatcher, memory, report
-
-    def score(
-        self,
-        pairings: Sequence[Pairing],
-        choosers: Sequence[Chooser],
-        slots: Iterable[Slot],
-        wanted: Callable[[int], bool],
-    ) -> None:
-        source = pairings[0].source
-        for chunk in _chunks(slots, lambda name: math.prod(source.facts[name].shape)):
-            item = cache(source.item)
-            lines = []
-            for offset, (pairing, chooser) in enumerate(zip(pairings, choosers, strict=True)):
-                cases = [
-                    _pending(slot.first_row + offset, pairing, slot, chooser.choice(slot))
-                    for slot in chunk
-                    if wanted(slot.first_row + offset)
-                ]
-                orders = list(self._orders(pairing, cases, item))
-                # One case of each method goes first, so that workers compile different kernels.
-                self._dispatcher.send(pairing.line, orders[:1])
-                lines.append((pairing.line, orders[1:]))
-            for line, orders in lines:
-                self._dispatcher.send(line, orders)
-
-    def _orders(
-        self, pairing: Pairing, cases: Sequence[_Pending], item: Callable[[str], Item]
-    ) -> Iterator[Order]:
-        store = self._memory.store
-        records = self._memory.recall([case.key for case in cases if case.key], pairing.place)
+    def tasks_for(cases: list[Case]) -> Iterator[tuple[CaseTask, Receive]]:
+        job = cases[0].job
         for case in cases:
-            slot = case.slot
-            if verdict := case.choice.verdict:
-                self._finish(case, verdict)
+            item, at = source.summaries[case.at.item], case.at
+            data = item.sha256, item.real_noisy, item.data_range, at.sigma, at.seed
+            case.key = joint_key(job.key, case.choice.key, data)
+        found = results.find([case.key for case in cases])
+        for case in cases:
+            if ending := case.choice.failure or _inapplicable(case, source):
+                report(case, ending)
                 continue
-            case.record = record = records.get(case.key or "", {})
-            if "skipped" in record:
-                self._finish(case, Outcome(Status.SKIPPED, record["skipped"]), reused=True)
+            known, estimate = found.get(case.key) or Result(), None
+            is_shown = case.at[1:4] == shown
+            if is_shown and (shape := known.details.get("preview_shape")):
+                known.preview = store.array(array_key(case.key, known, job.protocol), shape)
+            missing = [name for name, key in job.metric_keys.items() if key not in known.scores]
+            is_whole = not missing and (known.preview is not None or not is_shown)
+            if is_whole or known.status is Status.SKIPPED:
+                case.reused = True
+                receive(case, known, Result(known.status, known.message, preview=known.preview))
                 continue
-            is_shown = slot.item == pairing.source.names[0] and slot.repeat == 0
-            if is_shown and record:
-                case.preview = store.array(_preview_key(case))
-            scores = record.get("scores", {})
-            missing = [i for i, key in enumerate(pairing.metric_keys) if key not in scores]
-            lacks_preview = is_shown and case.preview is None
-            if not missing and not lacks_preview:
-                self._finish(case, _NOTHING_NEW, reused=True)
-                continue
-            estimate = store.array(_estimate_key(case)) if record else None
-            if estimate is None:  # An earlier score is of an estimate that is now lost.
-                case.record, missing = {}, list(range(len(pairing.metric_keys)))
-            inputs = Case(item(slot.item), slot.sigma, slot.seed)
-            estimate = None if estimate is None else estimate.reshape(inputs.item.clean.shape)
-            window = window_of(inputs.item.clean) if is_shown else None
-            keep = store.has_room and case.key is not None
-            task = Score(inputs, case.choice.tuned, missing, estimate, keep, window)
-            yield task, partial(self._receive, case)
+            shape = source.summaries[case.at.item].shape
+            if (
+                not known.details
+                or (estimate := store.array(array_key(case.key, known), shape)) is None
+            ):
+                known, missing = Result(), list(job.metrics)  # Any scores are of a lost estimate.
+            keep = store.has_room and case.key is not None and estimate is None
+            fields = case.at, case.choice.tuned, missing, estimate, keep, is_shown
+            yield CaseTask(load(case.at.item), *fields), partial(receive, case, known)
 
-    def _receive(self, case: _Pending, outcome: Outcome) -> None:
-        keys = case.pairing.metric_keys
-        case.record = record_of(outcome, case.record, case.pairing.place)
-        case.preview = outcome.preview
-        fresh = {keys[index]: score for index, score in outcome.scores.items() if keys[index]}
-        case.record["scores"] = case.record.get("scores", {}) | fresh
-        if self._memory.keep(case.key, case.record, outcome):
-            if outcome.estimate is not None:
-                self._memory.store.put_array(_estimate_key(case), outcome.estimate)
-            if outcome.preview is not None:
-                self._memory.store.put_array(_preview_key(case), outcome.preview)
-        self._finish(case, outcome)
+    def receive(case: Case, known: Result, result: Result) -> None:
+        """Join what is new to what the cache had, and store both."""
+        keys = case.job.metric_keys
+        result.details = known.details | result.details
+        if not case.reused:
+            known.scores |= {
+                key: result.scores[n] for n, key in keys.items() if key and n in result.scores
+            }
+            results.keep(case.key, result, known.scores, case.job.protocol)
+        result.scores |= {
+            name: known.scores[key] for name, key in keys.items() if key in known.scores
+        }
+        report(case, result)
 
-    def _finish(self, case: _Pending, outcome: Outcome, *, reused: bool = False) -> None:
-        start = case.row, case.pairing, case.slot, case.choice, outcome.status, outcome.message
-        if outcome.status is not Status.OK:
-            self._report(Result(*start, outcome.traceback, reused=reused))
-            return
-        stored, keys = case.record["scores"], case.pairing.metric_keys
-        scores = [
-            outcome.scores[i] if i in outcome.scores else stored[k] for i, k in enumerate(keys)
-        ]
-        self._report(Result(*start, "", case.record, scores, case.preview, reused))
+    rest = []
+    for job, own in groupby(cases, attrgetter("job")):
+        tasks = list(tasks_for(list(own)))
+        scheduler.send(
+            job, tasks[:1]
+        )  # One of each job first, so workers compile different kernels.
+        rest.append((job, tasks[1:]))
+    for job, tasks in rest:
+        scheduler.send(job, tasks)
 
 
-_NOTHING_NEW = Outcome()
-
-
-def _pending(row: int, pairing: Pairing, slot: Slot, choice: Choice) -> _Pending:
-    key = None
-    if pairing.key is not None and choice.key is not None:
-        facts = pairing.source.facts[slot.item]
-        data = facts.sha256, facts.real_noisy, facts.data_range
-        key = key_of(pairing.key, choice.key, data, slot.sigma, slot.seed)
-    return _Pending(row, pairing, slot, choice, key)
-
-
-def _estimate_key(case: _Pending) -> str:
-    return f"{case.key}{case.record.get('edition', '')}"
-
-
-def _preview_key(case: _Pending) -> str:
-    return f"{_estimate_key(case)}:{case.pairing.scoring_key}"
-
-
-def _chunks(slots: Iterable[Slot], size_of: Callable[[str], int]) -> Iterator[list[Slot]]:
-    """Runs of slots whose items fit in memory together."""
-    chunk: list[Slot] = []
-    samples = 0
-    for slot in slots:
-        is_new = not chunk or slot.item != chunk[-1].item
-        if len(chunk) >= _CHUNK_SLOTS or (is_new and samples >= _CHUNK_SAMPLES):
-            yield chunk
-            chunk, samples = [], 0
-        samples += size_of(slot.item) if is_new else 0
-        chunk.append(slot)
-    if chunk:
-        yield chunk
+def _inapplicable(case: Case, source: Source) -> Result | None:
+    try:
+        require_accepted(case.job.denoiser.component, source.summaries[case.at.item].layout)
+    except Skip as reason:
+        return Result(Status.SKIPPED, str(reason))
+    return None

@@ -1,100 +1,84 @@
-"""Choosing the parameters of each tuned method, for each source and noise level."""
+"""Choosing the parameters of each tuned denoiser, for each source and noise level."""
 
 import json
-from collections.abc import Container, Mapping
-from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import lru_cache, partial
 from typing import Any
 
-from denoisebench.api.errors import Status
-from denoisebench.api.traits import Range
-from denoisebench.components.fingerprint import key_of
-from denoisebench.execute.dispatch import Dispatcher
-from denoisebench.execute.jobs import Jobs, Pairing
-from denoisebench.execute.memory import Memory, Record, record_of
-from denoisebench.execute.messages import Outcome, Tune
-from denoisebench.plan.held_out import Trials, trials_for
-from denoisebench.plan.plan import Plan, Slot
-from denoisebench.suite.uses import plain
+from denoisebench.api.errors import BROKEN, Status
+from denoisebench.api.text import jsonable
+from denoisebench.cache.keys import joint_key, params_key
+from denoisebench.cache.results import ResultCache
+from denoisebench.evaluation.result import Result
+from denoisebench.evaluation.sample import Coordinates
+from denoisebench.execute.job import Choice, Job
+from denoisebench.execute.scheduler import Scheduler
+from denoisebench.execute.tasks import SearchTask
+from denoisebench.plan.held_out import TuningData, tuning_data
+from denoisebench.plan.plan import Plan
+from denoisebench.plan.sources import Source
 
 
-@dataclass(frozen=True)
-class Choice:
-    """The parameters that one case runs with, or the reason that it cannot run."""
+class Tuner:
+    """Has workers search for the parameters on one source, and says what each case runs with."""
 
-    fixed: Mapping[str, Any]
-    tuned: Mapping[str, Any] = field(default_factory=dict)
-    key: str | None = ""
-    """Covers the tuned parameters and any files that they name."""
-    note: str = ""
-    verdict: Outcome | None = None
+    def __init__(
+        self, plan: Plan, source: Source, scheduler: Scheduler, results: ResultCache
+    ) -> None:
+        self._plan, self._source, self._scheduler, self._results = plan, source, scheduler, results
+        self._choices: dict[tuple[Job, float], list[Choice]] = {}
+        self._folds: dict[Job, Mapping[str, int]] = {}
 
-    @cached_property
-    def text(self) -> str:
-        return json.dumps(plain({**self.fixed, **self.tuned}), sort_keys=True, ensure_ascii=False)
+    def choice(self, job: Job, at: Coordinates) -> Choice:
+        """The choice for a case, once `tune` has been given its job and level."""
+        choices = self._choices[job, at.level]
+        return choices[self._folds[job].get(at.item, 0) if len(choices) > 1 else 0]
 
-
-class Chooser:
-    """Sends out one pairing's searches, and later says what they chose for each case."""
-
-    def __init__(self, pairing: Pairing, jobs: Jobs, memory: Memory) -> None:
-        self._pairing, self._jobs, self._memory = pairing, jobs, memory
-        self._default = Choice(pairing.method.use.params, verdict=pairing.verdict)
-        self._choices: dict[float, list[Choice]] = {}
-        self._group_of: Mapping[str, int] = {}
-
-    def choice(self, slot: Slot) -> Choice:
-        choices = self._choices.get(slot.level)
-        return choices[self._group_of.get(slot.item, 0)] if choices else self._default
-
-    def search(self, plan: Plan, dispatcher: Dispatcher, levels: Container[float]) -> None:
-        method, source = self._pairing.method, self._pairing.source
-        if method.tuning is None or self._pairing.verdict is not None:
-            return
-        if not source.names_for(method):
-            return  # Each case will say that it is skipped.
-        names = [metric.name for metric in plan.suite.metrics]
-        metric = names.index(method.tuning.metric) if method.tuning.metric else 0
-        space, budget = method.tuning.space, plan.suite.settings.tuning_budget
-        keys = [self._pairing.key, self._pairing.metric_keys[metric]]
-        for name, axis in space.items():  # A choice may name a file.
-            values = () if isinstance(axis, Range) else axis
-            keys += [self._jobs.key_with(method.use, {name: value}) for value in values]
-        for level, trials in trials_for(plan, method, source):
-            if level not in levels:
-                continue
-            self._group_of = trials.group_of
-            key = None if None in keys else key_of(keys, space, budget, trials.key)
-            if key and (record := self._memory.recall([key], self._pairing.place).get(key)):
-                self._choose(level, trials, record)
+    def tune(self, wanted: Iterable[tuple[Job, float]]) -> None:
+        """Make the choices that these jobs still lack at these levels, and wait for them."""
+        data_for = lru_cache(1)(partial(tuning_data, self._plan, scored=self._source))
+        lacking = [each for each in dict.fromkeys(wanted) if each not in self._choices]
+        for job, level in lacking:
+            if job.denoiser.tuning and not job.skip and self._source.names_for(job.denoiser):
+                self._search(job, level, data_for(job.denoiser))
             else:
-                task = Tune(trials.cases, trials.groups, space, budget, metric)
-                receive = partial(self._receive, key, level, replace(trials, cases=[]))
-                dispatcher.send(self._pairing.line, [(task, receive)])
+                failure = Result(Status.SKIPPED, job.skip) if job.skip else None
+                self._choices[job, level] = [Choice(_text(job, {}), failure=failure)]
+        if any(each not in self._choices for each in lacking):
+            self._scheduler.finish()
 
-    def _receive(self, key: str | None, level: float, trials: Trials, outcome: Outcome) -> None:
-        if outcome.status in (Status.OK, Status.SKIPPED):
-            record = record_of(outcome, {}, self._pairing.place)
-            # JSON would turn a chosen tuple into a list, so such a search is run again.
-            self._memory.keep(key if _survives_json(record) else None, record, outcome)
-            self._choose(level, trials, record)
-        else:
-            verdict = replace(outcome, message=f"while tuning: {outcome.message}")
-            self._choices[level] = [replace(self._default, verdict=verdict)] * len(trials.groups)
-
-    def _choose(self, level: float, trials: Trials, record: Record) -> None:
-        use = self._pairing.method.use
-        if "skipped" in record:
-            verdict = Outcome(Status.SKIPPED, record["skipped"])
-            self._choices[level] = [replace(self._default, verdict=verdict)] * len(trials.groups)
-            return
-        self._choices[level] = [
-            Choice(
-                use.params, best["params"], self._jobs.key_with(use, best["params"]), best["note"]
-            )
-            for best in record["choices"]
+    def _search(self, job: Job, level: float, data: TuningData) -> None:
+        tuning = job.denoiser.tuning
+        assert tuning is not None
+        self._folds[job], grid = data.fold_of, data.grids[level]
+        groups = [
+            [index for index, at in enumerate(grid) if data.fold_of.get(at.item) != fold]
+            for fold in range(max(data.fold_of.values(), default=0) + 1)
         ]
+        metric = tuning.metric or next(iter(job.metrics))
+        search = groups, tuning.space, self._plan.suite.settings.tuning_budget
+        samples = [(data.summaries[at.item], at.sigma, at.seed) for at in grid]
+        key = joint_key(job.key, job.metric_keys[metric], samples, search)
+        if known := self._results.find([key]).get(key):
+            self._receive(job, level, None, known)
+        else:
+            task = SearchTask(data.items, grid, *search, metric)
+            self._scheduler.send(job, [(task, partial(self._receive, job, level, key))])
+
+    def _receive(self, job: Job, level: float, key: str | None, result: Result) -> None:
+        # JSON would turn a chosen tuple into a list, so such a search is run again.
+        if json.loads(json.dumps(result.details, default=repr)) == result.details:
+            self._results.keep(key, result, {})
+        if result.status in BROKEN:
+            result = replace(result, message=f"while tuning: {result.message}")
+        self._choices[job, level] = [
+            Choice(_text(job, best), best, params_key(best), bounds, note)
+            for best, bounds, note in result.details.get("choices", ())
+        ] or [Choice(_text(job, {}), failure=result)]
 
 
-def _survives_json(record: Record) -> bool:
-    return bool(json.loads(json.dumps(record, default=repr)) == record)
+def _text(job: Job, tuned: Mapping[str, Any]) -> str:
+    return json.dumps(
+        jsonable({**job.denoiser.params, **tuned}), sort_keys=True, ensure_ascii=False
+    )

@@ -11,12 +11,14 @@ from pydantic import ValidationError
 
 from denoisebench.api.errors import InputError
 from denoisebench.gate.snapshot import Snapshot
+from denoisebench.results.manifest import first_fault
 
 _MARK = b'"denoisebench_baseline"'
 _dumps = partial(json.dumps, ensure_ascii=False)
 
 
 def read_baseline(path: Path) -> Snapshot:
+    """Read a baseline, and refuse one that is damaged or half merged."""
     try:
         snapshot = Snapshot.model_validate_json(_read(path))
     except ValidationError as error:
@@ -35,6 +37,7 @@ def read_baseline(path: Path) -> Snapshot:
 
 
 def is_baseline(path: Path) -> bool:
+    """Whether a file is a baseline, and so must not be overwritten by anything else."""
     return path.is_file() and _MARK in path.read_bytes()
 
 
@@ -54,12 +57,6 @@ def write_baseline(snapshot: Snapshot, path: Path) -> None:
         draft.replace(target)
     except OSError as error:
         raise InputError(f"cannot write the baseline {path}: {error.strerror}") from None
-
-
-def first_fault(error: ValidationError) -> str:
-    fault = error.errors()[0]
-    place = ".".join(map(str, fault["loc"]))
-    return f"{place}: {fault['msg']}" if place else fault["msg"]
 
 
 def _read(path: Path) -> bytes:

@@ -5,8 +5,9 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from denoisebench.gate.snapshot import Item, Snapshot
-from denoisebench.gate.verdict import Finding, Kind, counted, place
+from denoisebench.api.text import counted
+from denoisebench.gate.snapshot import Snapshot, StoredItem
+from denoisebench.gate.verdict import Finding, FindingKind, place
 
 # Wide enough for another machine's rounding, and far too narrow for other data or another draw.
 _DATA_RELATIVE = 1e-10
@@ -26,21 +27,21 @@ def mismatches(old: Snapshot, new: Snapshot) -> list[Finding]:
     found += _changed_items(old, new)
     # Any change above may move the noise too, and is the better explanation.
     found = found or list(_changed_draws(old, new))
-    return [Finding(Kind.INCOMPARABLE, "", where, detail) for where, detail in found]
+    return [Finding(FindingKind.INCOMPARABLE, "", where, detail) for where, detail in found]
 
 
 def changed_settings(old: Snapshot, new: Snapshot) -> Iterator[Finding]:
     """Changes that a reviewer should see, but that leave the scores comparable."""
     for name in sorted(old.methods.keys() & new.methods.keys()):
         for detail in _differences(dict(old.methods[name]), dict(new.methods[name])):
-            yield Finding(Kind.CHANGED, name, "", detail)
+            yield Finding(FindingKind.CHANGED, name, "", detail)
     for name in sorted(old.sources.keys() & new.sources.keys()):
         before, after = (run.sources[name].model_dump(exclude={"data_range"}) for run in (old, new))
         for detail in _differences(before, after):
-            yield Finding(Kind.CHANGED, "", name, detail)
+            yield Finding(FindingKind.CHANGED, "", name, detail)
     before, after = (run.gate.model_dump(exclude_none=True) for run in (old, new))
     for detail in _differences(before, after):
-        yield Finding(Kind.CHANGED, "", "gate", detail)
+        yield Finding(FindingKind.CHANGED, "", "gate", detail)
 
 
 def _differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[str]:
@@ -67,7 +68,7 @@ def _changed_items(old: Snapshot, new: Snapshot) -> Iterator[tuple[str, str]]:
             yield place(dict(item)), "the clean data changed"
 
 
-def _same_values(old: Item, new: Item) -> bool:
+def _same_values(old: StoredItem, new: StoredItem) -> bool:
     return old.sha256 == new.sha256 or math.isclose(
         old.checksum, new.checksum, rel_tol=_DATA_RELATIVE
     )

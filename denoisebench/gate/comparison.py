@@ -7,11 +7,11 @@ from statistics import fmean
 
 from denoisebench.gate.comparability import changed_settings, mismatches
 from denoisebench.gate.coverage import added, crashes, missing
-from denoisebench.gate.snapshot import Case, Snapshot
-from denoisebench.gate.tolerances import Scope, Yardstick, bounded, check_names
-from denoisebench.gate.verdict import Finding, Kind, Verdict, place
+from denoisebench.gate.snapshot import Snapshot, StoredCase
+from denoisebench.gate.tolerances import Extent, Yardstick, bounded, check_names
+from denoisebench.gate.verdict import Finding, FindingKind, Verdict, place
 
-_Pair = tuple[Case, Case]
+_Pair = tuple[StoredCase, StoredCase]
 
 _TIMER_NOISE = 0.05
 """A method that slows by fewer seconds than this in all is never reported."""
@@ -41,10 +41,9 @@ def _changed_scores(
     run: Snapshot, method: str, name: str, pairs: Sequence[_Pair]
 ) -> Iterator[Finding]:
     metric, label = run.metrics[name], run.methods[method].label
-    scopes: tuple[Scope, ...] = "case", "mean"
+    extents: tuple[Extent, ...] = "case", "mean"
     by_case, by_mean = (
-        Yardstick.of(run.gate, scope, name=name, metric=metric, method=method, label=label)
-        for scope in scopes
+        Yardstick.of(run.gate, extent, name, metric, method, label) for extent in extents
     )
     groups: defaultdict[tuple[str, float], list[tuple[float, float]]] = defaultdict(list)
     reported = set()
@@ -67,8 +66,8 @@ def _changed_scores(
 
 def _finding(yardstick: Yardstick, old: float, new: float, method: str, where: str) -> Finding:
     excess = yardstick.excess(old, new)
-    kind = Kind.BETTER if excess < 0 else Kind.WORSE
-    weight = yardstick.scope == "case", abs(excess), abs(new - old)
+    kind = FindingKind.BETTER if excess < 0 else FindingKind.WORSE
+    weight = yardstick.extent == "case", abs(excess), abs(new - old)
     return Finding(kind, method, where, yardstick.describe(old, new), weight)
 
 
@@ -79,9 +78,9 @@ def _slowdown(method: str, pairs: Sequence[_Pair], limit: float) -> Iterator[Fin
             continue
         if before.seconds is None:
             detail = "gate.slowdown is set, but the baseline holds no times; update it"
-            yield Finding(Kind.INCOMPARABLE, method, "", detail)
+            yield Finding(FindingKind.INCOMPARABLE, method, "", detail)
             return
         old, new = old + before.seconds, new + after.seconds
     if new > max(limit * old, old + _TIMER_NOISE):
         detail = f"took {new:.3g} s, up from {old:.3g} s ({limit:g} times is allowed)"
-        yield Finding(Kind.SLOWER, method, "", detail, (new / old if old else math.inf,))
+        yield Finding(FindingKind.SLOWER, method, "", detail, (new / old if old else math.inf,))

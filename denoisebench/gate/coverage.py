@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from denoisebench.api.errors import BROKEN, Status
-from denoisebench.gate.snapshot import Key, Snapshot
-from denoisebench.gate.verdict import Finding, Kind, counted, place
+from denoisebench.api.text import counted
+from denoisebench.gate.snapshot import CaseKey, Snapshot
+from denoisebench.gate.verdict import Finding, FindingKind, place
 
 # Cases are reported under the first of these that the other run lacks altogether.
 _GROUPS = [
@@ -15,53 +16,57 @@ _GROUPS = [
     ("level",),
     ("repeat",),
     ("method", "source"),
-    Key._fields,
+    CaseKey._fields,
 ]
 _Group = tuple[tuple[str, object], ...]
 
 
 def crashes(run: Snapshot) -> Iterator[Finding]:
     """A finding for each way in which a method failed."""
-    alike: defaultdict[tuple[str, str], list[Key]] = defaultdict(list)
+    alike: defaultdict[tuple[str, str], list[CaseKey]] = defaultdict(list)
     for key, (status, message) in run.troubles.items():
         if status in BROKEN:
             alike[key.method, f"{status}: {message}"].append(key)
     for (method, detail), keys in alike.items():
-        yield Finding(Kind.CRASHED, method, _first_of(keys), detail, (len(keys),))
+        yield Finding(FindingKind.CRASHED, method, _first_of(keys), detail, (len(keys),))
 
 
 def missing(old: Snapshot, new: Snapshot) -> Iterator[Finding]:
+    """The cases and scores of the baseline that the new run lacks."""
     for name, run in [("baseline", old), ("new run", new)]:
         if not run.cases:
-            yield Finding(Kind.MISSING, "", "", f"the {name} has no scores at all", (float("inf"),))
+            yield Finding(
+                FindingKind.MISSING, "", "", f"the {name} has no scores at all", (float("inf"),)
+            )
     crashed = {key for key, (status, _) in new.troubles.items() if status in BROKEN}
     for method, where, keys in _grouped(old.by_key.keys() - crashed, {*new.by_key, *crashed}):
         detail = f"{counted(len(keys), 'case')} of the baseline not scored{_why(keys[0], old, new)}"
-        yield Finding(Kind.MISSING, method, where, detail, (len(keys),))
+        yield Finding(FindingKind.MISSING, method, where, detail, (len(keys),))
     for method, metric, keys in _lone_scores(old, new):
         detail = f"{metric} is empty or NaN{_why(keys[0], old, new)}"
         if metric not in new.metrics:
             detail = f"{metric} is no longer measured"
-        yield Finding(Kind.MISSING, method, _first_of(keys), detail, (len(keys),))
+        yield Finding(FindingKind.MISSING, method, _first_of(keys), detail, (len(keys),))
 
 
 def added(old: Snapshot, new: Snapshot) -> Iterator[Finding]:
+    """The cases and scores of the new run that the baseline lacks."""
     for method, where, keys in _grouped(set(new.by_key), set(old.by_key)):
         detail = f"{counted(len(keys), 'case')} not in the baseline"
-        yield Finding(Kind.NEW, method, where, detail, (len(keys),))
+        yield Finding(FindingKind.NEW, method, where, detail, (len(keys),))
     for method, metric, keys in _lone_scores(new, old):
         detail = f"{metric} is not in the baseline"
-        yield Finding(Kind.NEW, method, _first_of(keys), detail, (len(keys),))
+        yield Finding(FindingKind.NEW, method, _first_of(keys), detail, (len(keys),))
 
 
-def _grouped(ours: set[Key], theirs: set[Key]) -> Iterator[tuple[str, str, list[Key]]]:
+def _grouped(ours: set[CaseKey], theirs: set[CaseKey]) -> Iterator[tuple[str, str, list[CaseKey]]]:
     """Our cases that they lack, as `(method, place, cases)` for the broadest groups that fit."""
     rest = sorted(ours - theirs)
     for fields in _GROUPS:
         if not rest:
             return
         present = {_group(key, fields) for key in theirs}
-        groups: defaultdict[_Group, list[Key]] = defaultdict(list)
+        groups: defaultdict[_Group, list[CaseKey]] = defaultdict(list)
         for key in rest:
             if (group := _group(key, fields)) not in present:
                 groups[group].append(key)
@@ -70,25 +75,25 @@ def _grouped(ours: set[Key], theirs: set[Key]) -> Iterator[tuple[str, str, list[
         rest = [key for key in rest if _group(key, fields) in present]
 
 
-def _group(key: Key, fields: tuple[str, ...]) -> _Group:
+def _group(key: CaseKey, fields: tuple[str, ...]) -> _Group:
     return tuple((field, getattr(key, field)) for field in fields)
 
 
-def _lone_scores(ours: Snapshot, theirs: Snapshot) -> Iterator[tuple[str, str, list[Key]]]:
+def _lone_scores(ours: Snapshot, theirs: Snapshot) -> Iterator[tuple[str, str, list[CaseKey]]]:
     """Our scores that they lack in cases that both have, as `(method, metric, cases)`."""
-    groups: defaultdict[tuple[str, str], list[Key]] = defaultdict(list)
+    groups: defaultdict[tuple[str, str], list[CaseKey]] = defaultdict(list)
     for key, case in ours.by_key.items():
         for metric in sorted(case.scores.keys() - theirs.by_key.get(key, case).scores.keys()):
             groups[key.method if metric in theirs.metrics else "", metric].append(key)
     return ((method, metric, keys) for (method, metric), keys in groups.items())
 
 
-def _first_of(keys: list[Key]) -> str:
+def _first_of(keys: list[CaseKey]) -> str:
     others = f" and {counted(len(keys) - 1, 'other case')}" if keys[1:] else ""
     return place(keys[0]._asdict()) + others
 
 
-def _why(key: Key, old: Snapshot, new: Snapshot) -> str:
+def _why(key: CaseKey, old: Snapshot, new: Snapshot) -> str:
     if key in new.troubles:
         status, message = new.troubles[key]
         return f" ({message})" if status is Status.OK else f" ({status}: {message})"

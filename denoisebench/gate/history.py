@@ -16,14 +16,14 @@ from typing import Literal, NamedTuple
 from pydantic import ValidationError
 
 from denoisebench.api.errors import InputError
-from denoisebench.gate.baseline import first_fault
-from denoisebench.gate.snapshot import Case, Metric, Record, Snapshot, rounded
+from denoisebench.gate.snapshot import Snapshot, Stored, StoredCase, StoredMetric, rounded
 from denoisebench.gate.tolerances import Yardstick, bounded
 from denoisebench.gate.verdict import place
+from denoisebench.results.manifest import first_fault
 from denoisebench.suite.gate import Gate
 
 
-class Series(NamedTuple):
+class ScoreKey(NamedTuple):
     """What identifies one score from commit to commit."""
 
     method: str
@@ -35,7 +35,9 @@ class Series(NamedTuple):
         return f"{self.method}: {place(self._asdict())}"
 
 
-class Means(Record):
+class Means(Stored):
+    """One method's mean scores on one source at one level."""
+
     method: str
     label: str
     source: str
@@ -45,20 +47,21 @@ class Means(Record):
     scores: dict[str, float]
 
 
-class Entry(Record):
+class HistoryEntry(Stored):
+    """One run, as a line of a history. `denoisebench_history` is the format's version."""
+
     denoisebench_history: Literal[1]
-    """The version of the format."""
     commit: str
     created: str
     suite: str
     gate: Gate
-    metrics: dict[str, Metric]
+    metrics: dict[str, StoredMetric]
     means: list[Means]
 
     @cached_property
-    def series(self) -> dict[Series, Means]:
+    def series(self) -> dict[ScoreKey, Means]:
         return {
-            Series(means.method, means.source, means.level, metric): means
+            ScoreKey(means.method, means.source, means.level, metric): means
             for means in self.means
             for metric in means.scores.keys() & self.metrics.keys()
         }
@@ -70,13 +73,14 @@ class Event:
 
     kind: Literal["drop", "gap", "reset"]
     index: int
-    series: Series
+    series: ScoreKey
     detail: str
     excess: float = 0.0
 
 
-def entry_of(snapshot: Snapshot, *, commit: str, created: str) -> Entry:
-    groups: defaultdict[tuple[str, str, float], list[Case]] = defaultdict(list)
+def entry_of(snapshot: Snapshot, *, commit: str, created: str) -> HistoryEntry:
+    """Average a run's cases."""
+    groups: defaultdict[tuple[str, str, float], list[StoredCase]] = defaultdict(list)
     for case in snapshot.cases:
         groups[case.method, case.source, case.level].append(case)
     # Coarse rounding, since a hash has no tolerance for another machine's arithmetic.
@@ -94,17 +98,11 @@ def entry_of(snapshot: Snapshot, *, commit: str, created: str) -> Entry:
             for name, metric in snapshot.metrics.items()
             if all(math.isfinite(bounded(c.scores.get(name, math.nan), metric)) for c in cases)
         }
-        means.append(
-            Means(
-                method=method,
-                label=snapshot.methods[method].label,
-                source=source,
-                level=level,
-                inputs=hashlib.sha256(text.encode()).hexdigest()[:8],
-                scores=scores,
-            )
-        )
-    return Entry(
+        label, key = snapshot.methods[method].label, hashlib.sha256(text.encode()).hexdigest()[:8]
+        means += [
+            Means(method=method, label=label, source=source, level=level, inputs=key, scores=scores)
+        ]
+    return HistoryEntry(
         denoisebench_history=1,
         commit=commit,
         created=created,
@@ -115,7 +113,8 @@ def entry_of(snapshot: Snapshot, *, commit: str, created: str) -> Entry:
     )
 
 
-def read_history(path: Path) -> list[Entry]:
+def read_history(path: Path) -> list[HistoryEntry]:
+    """The runs of a history, oldest first."""
     try:
         lines = path.read_bytes().removeprefix(BOM_UTF8).splitlines()
     except OSError as error:
@@ -123,7 +122,7 @@ def read_history(path: Path) -> list[Entry]:
     entries = []
     for number, line in enumerate(lines, start=1):
         try:
-            entries += [Entry.model_validate_json(line)] if line.strip() else []
+            entries += [HistoryEntry.model_validate_json(line)] if line.strip() else []
         except ValidationError as error:
             raise InputError(
                 f"{path}, line {number}: not an entry of a history ({first_fault(error)})"
@@ -131,7 +130,8 @@ def read_history(path: Path) -> list[Entry]:
     return entries
 
 
-def append_entry(entry: Entry, path: Path) -> None:
+def append_entry(entry: HistoryEntry, path: Path) -> None:
+    """Add a run to the history of its suite."""
     earlier = read_history(path) if path.exists() else []
     if earlier and earlier[-1].suite != entry.suite:
         raise InputError(
@@ -155,14 +155,14 @@ def current_commit() -> str:
         raise InputError("git knows no commit here; name one with --commit") from None
 
 
-def events(entries: Sequence[Entry]) -> list[Event]:
+def events(entries: Sequence[HistoryEntry]) -> list[Event]:
     """Every drop, gap and change of inputs, by commit and then worst first."""
     every = sorted({series for entry in entries for series in entry.series})
     found = [event for series in every for event in _follow(series, entries)]
     return sorted(found, key=lambda event: (event.index, -event.excess))
 
 
-def _follow(series: Series, entries: Sequence[Entry]) -> Iterator[Event]:
+def _follow(series: ScoreKey, entries: Sequence[HistoryEntry]) -> Iterator[Event]:
     # Measuring from the best score since the last drop also catches a slide in small steps.
     # It is kept for each footing, so that a run in which a case crashed hides no drop after it.
     bests: dict[str, tuple[float, str]] = {}
@@ -174,12 +174,7 @@ def _follow(series: Series, entries: Sequence[Entry]) -> Iterator[Event]:
             continue
         score, metric = means.scores[series.metric], entry.metrics[series.metric]
         yardstick = Yardstick.of(
-            entry.gate,
-            "mean",
-            name=series.metric,
-            metric=metric,
-            method=series.method,
-            label=means.label,
+            entry.gate, "mean", series.metric, metric, series.method, means.label
         )
         footing = means.inputs + metric.model_dump_json()
         if previous not in (None, footing):

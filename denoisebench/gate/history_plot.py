@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from denoisebench.api.errors import InputError
-from denoisebench.gate.history import Entry, Event, Series
+from denoisebench.gate.history import Event, HistoryEntry, ScoreKey
 from denoisebench.gate.verdict import place
 from denoisebench.report import style
 from denoisebench.report.escape import plain
@@ -20,8 +20,9 @@ _COLUMNS = 3
 _TICKS = 8
 
 
-def plot_history(entries: Sequence[Entry], events: Sequence[Event], path: Path) -> None:
-    panels: defaultdict[tuple[str, float, str], list[Series]] = defaultdict(list)
+def plot_history(entries: Sequence[HistoryEntry], events: Sequence[Event], path: Path) -> None:
+    """Draw each score across commits, with its drops ringed."""
+    panels: defaultdict[tuple[str, float, str], list[ScoreKey]] = defaultdict(list)
     for series in sorted({series for entry in entries for series in entry.series}):
         panels[series[1:]].append(series)
     if not 0 < len(panels) <= MAX_PANELS:
@@ -52,7 +53,11 @@ def plot_history(entries: Sequence[Entry], events: Sequence[Event], path: Path) 
 
 
 def _draw(
-    axes: Axes, series: Series, entries: Sequence[Entry], events: Sequence[Event], look: int
+    axes: Axes,
+    series: ScoreKey,
+    entries: Sequence[HistoryEntry],
+    events: Sequence[Event],
+    look: int,
 ) -> Line2D:
     resets = {event.index for event in events if event.kind == "reset"}
     points = []
@@ -77,7 +82,7 @@ def _draw(
     return line
 
 
-def _label(axes: Axes, series: Series, entries: Sequence[Entry]) -> None:
+def _label(axes: Axes, series: ScoreKey, entries: Sequence[HistoryEntry]) -> None:
     unit = next(e.metrics[series.metric].unit for e in reversed(entries) if series in e.series)
     axes.set_title(plain(place(series._asdict())))
     axes.set_ylabel(plain(f"{series.metric} ({unit})" if unit else series.metric))

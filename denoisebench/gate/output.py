@@ -7,8 +7,9 @@ from xml.etree import ElementTree
 import click
 
 from denoisebench.api.errors import ExitCode
-from denoisebench.gate.history import Entry, Event
-from denoisebench.gate.verdict import Finding, Kind, Verdict, counted
+from denoisebench.api.text import counted
+from denoisebench.gate.history import Event, HistoryEntry
+from denoisebench.gate.verdict import Finding, FindingKind, Verdict
 from denoisebench.report.escape import markdown, plain
 
 _TERMINAL_ROWS = 10
@@ -19,6 +20,7 @@ _ADVICE = "If this is intended, run again with --update-baseline and commit the 
 
 
 def as_terminal(verdict: Verdict) -> str:
+    """The worst findings of each kind, and then the headline."""
     lines = []
     for kind, findings in verdict.sections():
         lines.append(click.style(kind.title, bold=True, fg="red" if kind.exit_code else None))
@@ -29,6 +31,7 @@ def as_terminal(verdict: Verdict) -> str:
 
 
 def as_markdown(verdict: Verdict) -> str:
+    """The verdict for a job summary or a pull request."""
     blocks = [f"## {markdown(verdict.headline)}", *_advice(verdict)]
     for kind, findings in verdict.sections():
         rows = ["| Denoiser | Where | What |", "| --- | --- | --- |"]
@@ -51,7 +54,7 @@ def as_junit(verdict: Verdict) -> str:
         name = plain(method) or "the run as a whole"
         test = ElementTree.SubElement(suite, "testcase", classname=plain(verdict.suite), name=name)
         if faults := [finding for finding in tests[method] if finding.kind.exit_code]:
-            tag = "error" if faults[0].kind is Kind.CRASHED else "failure"
+            tag = "error" if faults[0].kind is FindingKind.CRASHED else "failure"
             fault = ElementTree.SubElement(test, tag, message=plain(str(faults[0])))
             fault.text = _in_full(faults)
         if remarks := [finding for finding in tests[method] if not finding.kind.exit_code]:
@@ -62,7 +65,8 @@ def as_junit(verdict: Verdict) -> str:
     return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
 
 
-def history_as_terminal(entries: Sequence[Entry], events: Sequence[Event]) -> str:
+def history_as_terminal(entries: Sequence[HistoryEntry], events: Sequence[Event]) -> str:
+    """Each commit, with what happened to the scores there."""
     at: defaultdict[int, list[Event]] = defaultdict(list)
     for event in events:
         at[event.index].append(event)

@@ -15,7 +15,7 @@ from denoisebench.results.run import Run
 from denoisebench.suite.gate import Gate
 
 
-class Key(NamedTuple):
+class CaseKey(NamedTuple):
     """What identifies a case."""
 
     method: str
@@ -25,33 +25,41 @@ class Key(NamedTuple):
     repeat: int
 
 
-class Record(BaseModel):
+class Stored(BaseModel):
     """Part of a stored format. An infinite score is written as text, which keeps the JSON valid."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, ser_json_inf_nan="strings")
 
 
-class Metric(Record):
+class StoredMetric(Stored):
+    """A metric, as a baseline or a history holds it."""
+
     use: str
     params: dict[str, Any]
     better: Direction
     unit: str
 
 
-class Method(Record):
+class StoredMethod(Stored):
+    """A denoiser, as a baseline holds it."""
+
     label: str
     use: str
     params: dict[str, Any]
     tuning: str
 
 
-class Source(Record):
+class StoredSource(Stored):
+    """A source, as a baseline holds it."""
+
     use: str
     params: dict[str, Any]
     data_range: tuple[float, float] | None
 
 
-class Item(Record):
+class StoredItem(Stored):
+    """Enough of a clean item to tell whether it has changed."""
+
     source: str
     item: str
     shape: tuple[int, ...]
@@ -59,7 +67,7 @@ class Item(Record):
     sha256: str
 
 
-class Draw(Record):
+class StoredDraw(Stored):
     """The noise that every method met on one item."""
 
     source: str
@@ -70,22 +78,23 @@ class Draw(Record):
     checksum: float
 
 
-class Case(Record):
+class StoredCase(Stored):
+    """The scores of one case, less any that is empty."""
+
     method: str
     source: str
     item: str
     level: float
     repeat: int
     scores: dict[str, float]
-    """An empty score is left out."""
     seconds: float | None = None
 
     @property
-    def key(self) -> Key:
-        return Key(self.method, self.source, self.item, self.level, self.repeat)
+    def key(self) -> CaseKey:
+        return CaseKey(self.method, self.source, self.item, self.level, self.repeat)
 
 
-class Snapshot(Record):
+class Snapshot(Stored):
     """A run, in an order that does not depend on the order of its suite."""
 
     denoisebench_baseline: Literal[1]
@@ -95,40 +104,41 @@ class Snapshot(Record):
     setup: dict[str, Any]
     """The seed, the noise and the protocol: scores compare only if all of these agree."""
     gate: Gate
-    metrics: dict[str, Metric]
-    methods: dict[str, Method]
-    sources: dict[str, Source]
-    items: list[Item]
-    draws: list[Draw]
-    cases: list[Case]
+    metrics: dict[str, StoredMetric]
+    methods: dict[str, StoredMethod]
+    sources: dict[str, StoredSource]
+    items: list[StoredItem]
+    draws: list[StoredDraw]
+    cases: list[StoredCase]
     """Those that ran and were scored."""
 
     # A baseline holds none of the rest, which explains a new run's gaps.
-    troubles: dict[Key, tuple[Status, str]] = Field(default={}, exclude=True)
+    troubles: dict[CaseKey, tuple[Status, str]] = Field(default={}, exclude=True)
     """The status and message of each case that is not ok, or that has a message."""
     left_out: dict[tuple[str, str], str] = Field(default={}, exclude=True)
     """The reason for each optional entry that could not be had, by its kind and label."""
 
     @cached_property
-    def by_key(self) -> dict[Key, Case]:
+    def by_key(self) -> dict[CaseKey, StoredCase]:
         return {case.key: case for case in self.cases}
 
 
 def snapshot_of(run: Run) -> Snapshot:
+    """What the gate needs of a run."""
     manifest = run.manifest
     metrics = sorted(metric.name for metric in manifest.metrics)
     timed = {method.name for method in manifest.methods if method.timed}
-    cases: dict[Key, Case] = {}
-    draws: dict[tuple[str, str, float, int], Draw] = {}
-    troubles: dict[Key, tuple[Status, str]] = {}
+    cases: dict[CaseKey, StoredCase] = {}
+    draws: dict[tuple[str, str, float, int], StoredDraw] = {}
+    troubles: dict[CaseKey, tuple[Status, str]] = {}
     for row in run.results.to_dict("records"):
-        key = Key(row["method"], row["source"], row["item"], float(row["level"]), row["repeat"])
+        key = CaseKey(row["method"], row["source"], row["item"], float(row["level"]), row["repeat"])
         if row["status"] != Status.OK or row["message"]:
             troubles[key] = Status(row["status"]), row["message"]
         if row["status"] != Status.OK:
             continue
         if key[1:] not in draws:
-            draws[key[1:]] = Draw(
+            draws[key[1:]] = StoredDraw(
                 source=key.source,
                 item=key.item,
                 level=key.level,
@@ -138,16 +148,16 @@ def snapshot_of(run: Run) -> Snapshot:
             )
         if scores := {name: rounded(row[name]) for name in metrics if not math.isnan(row[name])}:
             seconds = rounded(row["seconds"], 3) if key.method in timed else None
-            cases[key] = Case(**key._asdict(), scores=scores, seconds=seconds)
+            cases[key] = StoredCase(**key._asdict(), scores=scores, seconds=seconds)
     return Snapshot(
         denoisebench_baseline=1,
         suite=manifest.name,
         numpy=manifest.versions.get("numpy", "unknown"),
         setup=_sorted(_setup(manifest)),
         gate=Gate.model_validate(manifest.suite.get("gate", {})),
-        metrics=_sorted({m.name: _fields(m, Metric) for m in manifest.metrics}),
-        methods=_sorted({m.name: _fields(m, Method) for m in manifest.methods}),
-        sources=_sorted({s.label: _fields(s, Source) for s in manifest.sources}),
+        metrics=_sorted({m.name: _fields(m, StoredMetric) for m in manifest.metrics}),
+        methods=_sorted({m.name: _fields(m, StoredMethod) for m in manifest.methods}),
+        sources=_sorted({s.label: _fields(s, StoredSource) for s in manifest.sources}),
         items=sorted(_items(manifest), key=lambda item: (item.source, item.item)),
         draws=[draws[key] for key in sorted(draws)],
         cases=[cases[key] for key in sorted(cases)],
@@ -171,19 +181,14 @@ def _setup(manifest: Manifest) -> dict[str, Any]:
     }
 
 
-def _items(manifest: Manifest) -> Iterator[Item]:
+def _items(manifest: Manifest) -> Iterator[StoredItem]:
     for source in manifest.sources:
         for name, item in source.items.items():
-            yield Item(
-                source=source.label,
-                item=name,
-                shape=item.shape,
-                checksum=rounded(item.checksum, 13),
-                sha256=item.sha256[:16],
-            )
+            hashes = {"checksum": rounded(item.checksum, 13), "sha256": item.sha256[:16]}
+            yield StoredItem.model_validate(dict(item, source=source.label, item=name) | hashes)
 
 
-def _fields(record: BaseModel, model: type[Record]) -> Any:
+def _fields(record: BaseModel, model: type[Stored]) -> Any:
     return json.loads(record.model_dump_json(include=set(model.model_fields)))
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Literal, Self
 
 from denoisebench.api.errors import InputError, did_you_mean
-from denoisebench.gate.snapshot import Metric, Snapshot
+from denoisebench.gate.snapshot import Snapshot, StoredMetric
 from denoisebench.suite.gate import Allowance, Gate, Tolerance
 
-Scope = Literal["case", "mean"]
+Extent = Literal["case", "mean"]
 
 # The two agree: 0.02 dB is about 0.5% of the squared error.
 DEFAULT_DB = Tolerance(case=0.02, mean=0.01)
@@ -25,13 +25,13 @@ class Yardstick:
     """Measures changes in one method's scores on one metric."""
 
     name: str
-    metric: Metric
-    scope: Scope
+    metric: StoredMetric
+    extent: Extent
     allowance: Allowance
 
     @classmethod
     def of(
-        cls, gate: Gate, scope: Scope, *, name: str, metric: Metric, method: str, label: str
+        cls, gate: Gate, extent: Extent, name: str, metric: StoredMetric, method: str, label: str
     ) -> Self:
         rules = [
             rule
@@ -41,10 +41,10 @@ class Yardstick:
         rules.sort(key=lambda r: (r.denoiser is not None, bool(r.metric), r.denoiser == method))
         default = DEFAULT_DB if metric.unit == "dB" else DEFAULT_OTHER
         allowances = [
-            rule.mean if scope == "mean" and rule.mean is not None else rule.case
+            rule.mean if extent == "mean" and rule.mean is not None else rule.case
             for rule in (default, *rules)
         ]
-        return cls(name, metric, scope, [given for given in allowances if given is not None][-1])
+        return cls(name, metric, extent, [given for given in allowances if given is not None][-1])
 
     def loss(self, old: float, new: float) -> float:
         """How much worse `new` is. A gain is negative."""
@@ -74,7 +74,7 @@ class Yardstick:
         return f"{change} ({self.allowed(old):.2g} allowed)" if self.loss(old, new) > 0 else change
 
 
-def bounded(score: float, metric: Metric) -> float:
+def bounded(score: float, metric: StoredMetric) -> float:
     """The score, with every exact estimate scoring the same."""
     if metric.unit == "dB":
         return min(max(score, -_EXACT_DB), _EXACT_DB)

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from enum import Enum
 
 from denoisebench.api.errors import ExitCode
+from denoisebench.api.text import counted
 
 
-class Kind(Enum):
+class FindingKind(Enum):
     """The kinds of finding, from the gravest down."""
 
     CRASHED = "Crashed or timed out", ExitCode.CASE_FAILED
@@ -26,9 +27,10 @@ class Kind(Enum):
 
 @dataclass(frozen=True)
 class Finding:
-    kind: Kind
+    """One difference between two runs. With no `method`, it is about the run as a whole."""
+
+    kind: FindingKind
     method: str
-    """Empty if the finding is about the run as a whole."""
     where: str
     detail: str
     weight: tuple[float, ...] = ()
@@ -40,9 +42,10 @@ class Finding:
 
 @dataclass(frozen=True)
 class Verdict:
+    """All that a comparison found, among the `methods` of either run."""
+
     suite: str
     methods: Sequence[str]
-    """Those of either run."""
     compared: int
     """How many cases had their scores compared."""
     findings: Sequence[Finding]
@@ -58,15 +61,11 @@ class Verdict:
         tally = ", ".join([f"{counted(self.compared, 'case')} compared", *counts])
         return f"Gate {outcome} for {self.suite}: {tally}"
 
-    def sections(self) -> Iterator[tuple[Kind, list[Finding]]]:
+    def sections(self) -> Iterator[tuple[FindingKind, list[Finding]]]:
         """The findings of each kind that has any, worst first."""
-        for kind in Kind:
+        for kind in FindingKind:
             if found := [finding for finding in self.findings if finding.kind is kind]:
                 yield kind, sorted(found, key=lambda finding: finding.weight, reverse=True)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def place(fields: Mapping[str, object]) -> str:

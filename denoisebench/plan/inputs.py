@@ -2,19 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
-from operator import attrgetter
+from functools import lru_cache
 
 from denoisebench.api.arrays import FloatArray
-from denoisebench.components.bound import bind
-from denoisebench.noise.estimate import estimate_sigma
-from denoisebench.plan.cases import Case
+from denoisebench.components.params import check_params
+from denoisebench.evaluation.draw import draw
+from denoisebench.evaluation.method import Method
 from denoisebench.plan.plan import make_plan
 from denoisebench.suite.load import SuiteLike, load_suite
 
 
 @dataclass(frozen=True)
 class NoisyInput:
+    """One array that a run gives to its denoisers, and where it lies in the suite."""
+
     source: str
     item: str
     level: int | float
@@ -27,17 +28,13 @@ class NoisyInput:
 def noisy_inputs(suite: SuiteLike) -> Iterator[NoisyInput]:
     """Give exactly the arrays that `run` gives to each denoiser. The denoisers are not loaded."""
     plan = make_plan(load_suite(suite, denoisers=False))
-    settings, use = plan.suite.settings, plan.suite.noise
+    entry, protocol = plan.suite.noise, plan.suite.protocol
     for source in plan.sources:
-        model = source.data.model
-        for name, slots in groupby(plan.slots(source), attrgetter("item")):
-            item = source.item(name)
-            for slot in slots:
-                case = Case(item, slot.sigma, slot.seed)
-                offered = case.offer(model, 0)
-                noise = bind(use.component, use.checked.values, **offered) if use else None
-                noisy = case.noisy(noise, model, clip=settings.protocol.clip_noisy)
-                sigma = (
-                    estimate_sigma(noisy) if settings.noise and settings.noise.blind else slot.sigma
-                )
-                yield NoisyInput(source.name, name, slot.level, slot.repeat, sigma, noisy)
+        model, load, noise = source.data.model, lru_cache(1)(source.item), None
+        for at in plan.grid(source):
+            item = load(at.item)
+            if entry is not None:
+                values = check_params(entry.component, entry.params, plan.suite.folder).or_raise()
+                noise = Method.of(entry.component, values, model=model, data_range=item.data_range)
+            sample = draw(item, at, noise, protocol, model)
+            yield NoisyInput(*at[:4], sample.noise.sigma, sample.noisy)

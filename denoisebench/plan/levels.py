@@ -3,11 +3,12 @@
 import math
 
 from denoisebench.api.errors import InputError
-from denoisebench.plan.sources import Facts
-from denoisebench.suite.schema import Noise
+from denoisebench.plan.sources import Summary
+from denoisebench.suite.schema import NoiseSection
 
 
-def sigma_of(noise: Noise | None, level: float, item: Facts) -> float:
+def sigma_of(noise: NoiseSection | None, level: float, item: Summary) -> float:
+    """The σ of an item at a level, in the units of its data."""
     if item.real_sigma is not None:
         return item.real_sigma
     if noise is None:
@@ -19,7 +20,7 @@ def sigma_of(noise: Noise | None, level: float, item: Facts) -> float:
     if noise.snr_db is not None:
         return item.root_mean_square * math.pow(10, -level / 20)
     sigma = float(level) if noise.variance is None else math.sqrt(level)
-    if len(item.shape) > 1 and sigma >= 1:
+    if item.layout != "signal" and sigma >= 1:
         raise InputError(
             f"{noise.scale} {level} would drown an image, which runs from 0 to 1; "
             f"for gray levels, write `sigma255: {sigma:g}`"

@@ -2,110 +2,110 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
+from itertools import product
 
 from denoisebench.api.errors import InputError, Unavailable, did_you_mean
-from denoisebench.components.registry import Kind
-from denoisebench.plan.cases import seed_of
+from denoisebench.api.traits import Kind
+from denoisebench.evaluation.sample import Coordinates
+from denoisebench.evaluation.seeds import seed_of
 from denoisebench.plan.levels import sigma_of
-from denoisebench.plan.overlap import unscored
-from denoisebench.plan.sources import Source
+from denoisebench.plan.sources import Source, unscored
+from denoisebench.suite.entry import Entry
 from denoisebench.suite.load import Suite
-from denoisebench.suite.methods import Method
 from denoisebench.suite.problems import Problems
-from denoisebench.suite.uses import Use
 
 MAX_CASES = 2_000_000
 
 
-class Slot(NamedTuple):
-    """One noisy input. Its cases, one for each method, are consecutive rows of the results."""
-
-    first_row: int
-    item: str
-    level: int | float
-    repeat: int
-    sigma: float
-    seed: int
-
-
 @dataclass(frozen=True)
 class Plan:
+    """A suite that is ready to run: its sources are open, and its cases can be listed."""
+
     suite: Suite
     sources: list[Source]
-    methods: list[Method]
-    side_sources: dict[Use, Source]
-    """The sources that methods name to learn from or to be tuned on."""
+    denoisers: list[Entry]
+    side_sources: dict[Entry, Source]
+    """The sources that denoisers name to learn from or to be tuned on."""
     left_out: list[tuple[Kind, str, str]]
 
     @property
+    def entries(self) -> list[Entry]:
+        """Those that run in workers: the denoisers, the noise and the metrics."""
+        return [*self.denoisers, *filter(None, [self.suite.noise]), *self.suite.metrics]
+
+    @cached_property
+    def swept(self) -> list[str]:
+        """The columns that swept parameters get in the results."""
+        entries = [*(source.entry for source in self.sources), *self.denoisers]
+        return list({column: None for entry in entries for column in entry.columns})
+
+    @property
     def size(self) -> int:
+        """The number of cases."""
         return sum(map(self._size_of, self.sources))
 
     def levels(self, source: Source) -> list[int | float]:
         noise = self.suite.settings.noise
         return [0] if noise is None or source.has_real_noise else noise.levels
 
-    def slots(self, source: Source) -> Iterator[Slot]:
-        """In the order of the results: by item, then level, then repeat."""
-        row = sum(map(self._size_of, self.sources[: self.sources.index(source)]))
-        settings, levels, repeats = self.suite.settings, self.levels(source), self._repeats(source)
-        for name, facts in source.facts.items():
-            for level in levels:
-                sigma = sigma_of(settings.noise, level, facts)
-                for repeat in range(repeats):
-                    seed = seed_of(settings.seed, source.name, name, float(level), repeat)
-                    yield Slot(row, name, level, repeat, sigma, seed)
-                    row += len(self.methods)
-
-    def _repeats(self, source: Source) -> int:
-        return 1 if source.has_real_noise else self.suite.settings.repeats
+    def grid(self, source: Source) -> Iterator[Coordinates]:
+        """A source's samples, in the order of the results: by item, then level, then repeat."""
+        settings, swept = self.suite.settings, source.entry.columns
+        for (name, item), level in product(source.summaries.items(), self.levels(source)):
+            sigma = sigma_of(settings.noise, level, item)
+            for repeat in range(1 if source.has_real_noise else settings.repeats):
+                seed = seed_of(settings.seed, source.name, name, float(level), repeat)
+                yield Coordinates(source.name, name, level, repeat, sigma, seed, swept)
 
     def _size_of(self, source: Source) -> int:
-        draws = len(self.levels(source)) * self._repeats(source)
-        return len(source.names) * draws * len(self.methods)
+        draws = (
+            1 if source.has_real_noise else len(self.levels(source)) * self.suite.settings.repeats
+        )
+        return len(source.names) * draws * len(self.denoisers)
 
 
 def make_plan(suite: Suite) -> Plan:
-    problems, left_out = Problems(suite.document), list(suite.left_out)
+    """Open a suite's sources and check them, refusing with every problem that there is."""
+    problems, left_out = Problems(suite.raw), list(suite.left_out)
 
-    def opened(use: Use, purpose: str, kind: Kind, owner: Use) -> Source | None:
+    def opened(entry: Entry, purpose: str, kind: Kind, owner: Entry) -> Source | None:
         try:
-            source = Source(use, suite.settings.seed, purpose)
+            source = Source(entry, suite.folder, suite.settings.seed, purpose)
             if purpose == "score":
                 _check_size(suite, [*sources, source])
-                source.facts  # noqa: B018 - loading every item finds the bad ones
+                source.summaries  # noqa: B018 - loading every item finds the bad ones
         except InputError as error:
             if owner.optional and isinstance(error, Unavailable):
                 left_out.append((kind, owner.name, str(error)))
             else:
-                problems.add(use.location, str(error))
+                problems.add(entry.location, str(error))
             return None
         return source
 
     sources: list[Source] = []
-    for use in suite.sources:
-        sources += filter(None, [opened(use, "score", "source", use)])
-    side_sources: dict[Use, Source] = {}
-    methods = []
-    for method in suite.methods:
-        needs = {"train": method.train, "tune": method.tuning and method.tuning.data}
+    for entry in suite.sources:
+        sources += filter(None, [opened(entry, "score", "source", entry)])
+    side_sources: dict[Entry, Source] = {}
+    denoisers = []
+    for denoiser in suite.denoisers:
+        needs = {"train": denoiser.train, "tune": denoiser.tuning and denoiser.tuning.data}
         for purpose, needed in needs.items():
             if needed and needed not in side_sources:
-                if (source := opened(needed, purpose, "denoiser", method.use)) is None:
+                if (source := opened(needed, purpose, "denoiser", denoiser)) is None:
                     break
                 side_sources[needed] = source
         else:
-            methods.append(method)
+            denoisers.append(denoiser)
 
-    plan = Plan(suite, sources, methods, side_sources, left_out)
+    plan = Plan(suite, sources, denoisers, side_sources, left_out)
     for source in sources:
         _check_source(plan, source, problems)
         _check_held_out(plan, source, problems)
-    if suite.methods:
+    if suite.denoisers:
         _check_expectations(suite, problems)
     problems.raise_any()
-    if not sources or (not methods and any(kind == "denoiser" for kind, _, _ in left_out)):
+    if not sources or (not denoisers and any(kind == "denoiser" for kind, _, _ in left_out)):
         reasons = "".join(f"\n  {label}: {reason}" for _, label, reason in left_out)
         raise Unavailable(f"nothing is left to run without the optional entries:{reasons}")
     return plan
@@ -114,36 +114,37 @@ def make_plan(suite: Suite) -> Plan:
 def _check_size(suite: Suite, sources: list[Source]) -> None:
     noise = suite.settings.noise
     draws = len(noise.levels) * suite.settings.repeats if noise else 1
-    size = sum(len(source.names) for source in sources) * draws * max(len(suite.methods), 1)
+    size = sum(len(source.names) for source in sources) * draws * max(len(suite.denoisers), 1)
     if size > MAX_CASES:
         raise InputError(f"the suite reaches {size:,} cases, past the limit of {MAX_CASES:,}")
 
 
 def _check_source(plan: Plan, source: Source, problems: Problems) -> None:
     settings = plan.suite.settings
-    one_of_each_shape = {facts.shape: facts for facts in source.facts.values()}
+    one_of_each_shape = {summary.shape: summary for summary in source.summaries.values()}
     with problems.at(("noise", settings.noise.scale if settings.noise else "")):
-        for facts in one_of_each_shape.values():
-            sigma_of(settings.noise, max(plan.levels(source)), facts)
+        for summary in one_of_each_shape.values():
+            sigma_of(settings.noise, max(plan.levels(source)), summary)
     border = settings.protocol.crop_border
-    if any(len(shape) > 1 and min(shape[:2]) <= 2 * border for shape in one_of_each_shape):
+    images = (item for item in one_of_each_shape.values() if item.layout != "signal")
+    if any(min(image.shape[:2]) <= 2 * border for image in images):
         message = f"a border of {border} leaves nothing of an image in {source.name}"
         problems.add(("protocol", "crop_border"), message)
 
 
 def _check_held_out(plan: Plan, scored: Source, problems: Problems) -> None:
-    for use, source in plan.side_sources.items():
-        with problems.at(use.location):
+    for entry, source in plan.side_sources.items():
+        with problems.at(entry.location):
             first = next(unscored(source, source.names, scored))
             if source.purpose == "tune" and scored.has_real_noise and first.noisy is None:
                 raise InputError(f"{scored.name} has real noise, so it can only be tuned on pairs")
-    for method in plan.methods:
-        is_folded = method.tuning and method.mode == "held-out" and method.tuning.data is None
+    for denoiser in plan.denoisers:
+        is_folded = denoiser.tuning and denoiser.mode == "held-out" and denoiser.tuning.data is None
         if not is_folded or scored.is_synthetic:
             continue
-        if len({scored.facts[name].sha256 for name in scored.names_for(method)}) == 1:
+        if len({scored.summaries[name].sha256 for name in scored.names_for(denoiser)}) == 1:
             problems.add(
-                (*method.use.location, "tune"),
+                (*denoiser.location, "tune"),
                 f"{scored.name} has one distinct item to tune on, so none can be held out; "
                 "name other data, as in `tune: {data: samples}`, or use `tune: oracle`",
             )
@@ -152,9 +153,9 @@ def _check_held_out(plan: Plan, scored: Source, problems: Problems) -> None:
 def _check_expectations(suite: Suite, problems: Problems) -> None:
     """A misspelt name would otherwise pass as "not checked"."""
     known = {
-        "source": {use.name for use in suite.sources},
-        "denoiser": {method.use.name for method in suite.methods},
-        "metric": {use.name for use in suite.metrics},
+        "source": {entry.name for entry in suite.sources},
+        "denoiser": {denoiser.name for denoiser in suite.denoisers},
+        "metric": {entry.name for entry in suite.metrics},
     }
     absent = tuple(label for _, label, _ in suite.left_out)
     for index, entry in enumerate(suite.settings.expect):

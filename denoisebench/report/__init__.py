@@ -1,4 +1,4 @@
 """From a `Run` to something to read.
 
-`content` builds one `Document`, and `terminal`, `markdown`, `html`, `latex` and `figures` show it.
+`sections` builds one `Document`, and `terminal`, `markdown`, `html`, `latex` and `figures` show it.
 """

@@ -16,23 +16,24 @@ _WIDEST = 40
 
 @dataclass(frozen=True)
 class Cell:
+    """A table's cell: its text, a fainter aside such as an interval, and a sign or verdict."""
+
     text: str
     aside: str = ""
-    """An interval or a reference value, shown less prominently."""
     mark: str = ""
-    """A footnote sign or a verdict."""
     tone: Tone = ""
 
 
 @dataclass(frozen=True)
 class Table:
+    """Rows of cells under a header. The first `labels` columns name a row."""
+
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     notes: Sequence[str] = ()
     _: KW_ONLY
     labels: int = 1
-    """How many leading columns name a row."""
 
     def legend(self, best: str = "The best is in bold.") -> str:
         """The notes as one paragraph, with a word on how the best is marked if there is one."""
@@ -80,12 +81,13 @@ class Statement:
 
 @dataclass(frozen=True)
 class Series:
+    """One line of a chart. `style` makes a method look the same in every figure."""
+
     label: str
     x: FloatArray
     y: FloatArray
     _: KW_ONLY
     style: int = 0
-    """Picks the colour and marker, so that a method looks the same in every figure."""
     kind: Literal["measured", "curve", "reference", "limit"] = "measured"
     low: FloatArray | None = None
     high: FloatArray | None = None
@@ -93,12 +95,16 @@ class Series:
 
 @dataclass(frozen=True)
 class Axis:
+    """One axis of a chart."""
+
     label: str
     log: bool = False
 
 
 @dataclass(frozen=True)
 class Chart:
+    """Series drawn on one pair of axes."""
+
     x: Axis
     y: Axis
     series: Sequence[Series]
@@ -124,6 +130,8 @@ class Tile:
 
 @dataclass(frozen=True)
 class Crops:
+    """One part of an image, as each method left it."""
+
     tiles: Sequence[Tile]
 
     @property
@@ -134,8 +142,9 @@ class Crops:
 
 @dataclass(frozen=True)
 class Figure:
+    """A picture with its caption. Its files are named after `name`."""
+
     name: str
-    """What its files are named after."""
     caption: str
     content: Chart | Traces | Crops
 
@@ -145,19 +154,21 @@ Block: TypeAlias = Statement | Table | Figure
 
 @dataclass(frozen=True)
 class Section:
+    """A part of a report. If it is `typeset`, its tables go into the LaTeX file."""
+
     title: str
     blocks: Sequence[Block]
     _: KW_ONLY
     typeset: bool = False
-    """Its tables go into the LaTeX file."""
 
 
 @dataclass(frozen=True)
 class Document:
+    """A whole report. Its first section is the answer."""
+
     title: str
     description: str
     sections: Sequence[Section]
-    """The first one is the answer."""
 
     @property
     def figures(self) -> list[Figure]:

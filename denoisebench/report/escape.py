@@ -48,11 +48,13 @@ def plain(text: str) -> str:
 
 
 def markdown(text: str) -> str:
+    """Text that Markdown shows as it is."""
     escaped = _MARKDOWN.sub(r"\\\g<0>", html.escape(plain(text), quote=False))
     return _LIST_NUMBER.sub(r"\1\\\2", escaped)
 
 
 def latex(text: str) -> str:
+    """Text that LaTeX shows as it is."""
     return plain(text).replace("--", "-\0-").translate(_LATEX).replace("\0", "{}")
 
 

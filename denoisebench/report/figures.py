@@ -24,9 +24,9 @@ from PIL.PngImagePlugin import PngInfo
 
 from denoisebench.api.arrays import FloatArray
 from denoisebench.report import style
-from denoisebench.report.content.wording import compact
 from denoisebench.report.document import Chart, Crops, Figure, Series, Traces
 from denoisebench.report.escape import plain
+from denoisebench.report.sections.wording import compact
 
 _DPI = 200
 _WIDTH = 4.4

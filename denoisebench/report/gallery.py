@@ -3,7 +3,6 @@
 Importing Matplotlib and drawing would take most of a rerun that the cache answers.
 """
 
-import hashlib
 from contextlib import suppress
 from dataclasses import astuple
 from functools import cache
@@ -11,13 +10,15 @@ from pathlib import Path
 
 import numpy as np
 
+from denoisebench.api.arrays import digest
+from denoisebench.cache.keys import key_of
 from denoisebench.report.document import Figure
 
 
 def place(figure: Figure, folder: Path, earlier: Path | None) -> bytes:
     """Write the figure as PNG and PDF, and return the PNG."""
     folder.mkdir(exist_ok=True)
-    stamp = _digest((_drawing_code(), astuple(figure.content)))
+    stamp = key_of(_drawing_code(), _plain(astuple(figure.content)))
     files = {}
     if earlier is not None:
         with suppress(OSError):
@@ -36,9 +37,7 @@ def _drawing_code() -> list[bytes]:
     return [Path(__file__).with_name(name).read_bytes() for name in ("figures.py", "style.py")]
 
 
-def _digest(value: object) -> str:
+def _plain(value: object) -> object:
     if isinstance(value, list | tuple):
-        value = [_digest(part) for part in value]
-    elif isinstance(value, np.ndarray):
-        value = value.shape, hashlib.sha256(value.tobytes()).hexdigest()
-    return hashlib.sha256(repr(value).encode()).hexdigest()
+        return list(map(_plain, value))
+    return digest(value) if isinstance(value, np.ndarray) else value

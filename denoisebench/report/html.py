@@ -22,6 +22,7 @@ def to_html(document: Document, pictures: Mapping[str, bytes]) -> str:
 
 @cache
 def template(name: str) -> Template:
+    """One of the report's HTML templates."""
     environment = Environment(
         loader=PackageLoader("denoisebench.report"),
         autoescape=True,

@@ -11,6 +11,7 @@ _FLOATS_IN_A_ROW = 12
 
 
 def to_latex(document: Document) -> str:
+    """The tables of the sections that are typeset."""
     tables = [
         _float(table, part, first_row)
         for section in document.sections

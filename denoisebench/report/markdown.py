@@ -5,6 +5,7 @@ from denoisebench.report.escape import markdown as escape
 
 
 def to_markdown(document: Document) -> str:
+    """The report's text and tables."""
     parts = [f"# {escape(document.title)}", *map(escape, document.description.split("\n\n"))]
     for section in document.text_only().sections:
         parts.append(f"## {section.title}")

@@ -1,9 +1,13 @@
 """What a `Run` displays in a notebook."""
 
-from denoisebench.report.content.outline import compose
-from denoisebench.report.html import template
 from denoisebench.results.run import Run
 
 
-def summary_html(run: Run) -> str:
-    return template("notebook.html").render(document=compose(run, brief=True))
+class NotebookRun(Run):
+    """A run that shows its findings and tables when a notebook displays it."""
+
+    def _repr_html_(self) -> str:
+        from denoisebench.report.html import template
+        from denoisebench.report.sections.outline import compose
+
+        return template("notebook.html").render(document=compose(self, brief=True))

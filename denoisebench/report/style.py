@@ -25,10 +25,12 @@ _SETTINGS: dict[Any, Any] = {
 
 
 def colour(index: int) -> str:
+    """The colour of the method with this index."""
     return PALETTE[index % len(PALETTE)]
 
 
 def marker(index: int) -> str:
+    """The marker of the method with this index."""
     return MARKERS[index % len(MARKERS)]
 
 

@@ -7,9 +7,9 @@ from rich.console import Console
 from rich.table import Table as Grid
 from rich.text import Text
 
-from denoisebench.report.content.outline import compose
 from denoisebench.report.document import Cell, Statement, Table
 from denoisebench.report.escape import plain
+from denoisebench.report.sections.outline import compose
 from denoisebench.results.run import Run
 
 _STYLES = {"": "", "best": "bold", "good": "green", "bad": "red", "quiet": "dim"}

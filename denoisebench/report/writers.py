@@ -7,18 +7,19 @@ from pathlib import Path
 
 from denoisebench.components.hooks import hookimpl
 from denoisebench.report import html, latex, markdown
-from denoisebench.report.content.outline import compose
 from denoisebench.report.document import Block, Document, Figure
 from denoisebench.report.escape import file_stem
 from denoisebench.report.gallery import place
+from denoisebench.report.sections.outline import compose
 from denoisebench.results.run import Run
 
 
 @dataclass(frozen=True)
 class ReportWriter:
+    """Writes the report. Figures that have not changed are copied from the `earlier` run folder."""
+
     figures: bool = True
     earlier: Path | None = None
-    """A run folder whose figures may be copied where they have not changed."""
 
     @hookimpl
     def denoisebench_report(self, run: Run, folder: Path) -> None:

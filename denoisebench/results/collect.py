@@ -2,123 +2,104 @@
 
 import math
 import time
-from collections.abc import Mapping
-from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
+from denoisebench.api.arrays import FloatArray
 from denoisebench.api.columns import COLUMNS
+from denoisebench.api.errors import Status
 from denoisebench.api.text import as_text
-from denoisebench.execute.previews import window_of
-from denoisebench.execute.scoring import Result
+from denoisebench.evaluation.result import Result
+from denoisebench.execute.job import Case
 from denoisebench.plan.plan import Plan
-from denoisebench.plan.sources import Source
-from denoisebench.results import manifest as records
+from denoisebench.results.manifest import BoundRecord, ExhibitRecord
 from denoisebench.results.provenance import manifest_of
 
 if TYPE_CHECKING:
-    from denoisebench.results.run import Preview, Run
+    from denoisebench.results.run import Run
 
 MAX_TRACEBACKS = 200
-MAX_PREVIEWS = 4
 
 
 class Collector:
-    def __init__(self, plan: Plan, started: float) -> None:
+    """Turns each case and its result into a row, and keeps what the manifest and report need."""
+
+    def __init__(self, plan: Plan) -> None:
         self.notes: list[str] = []
-        self._plan, self._started = plan, started
+        self._plan, self._started = plan, time.monotonic()
         self._metrics = [metric.name for metric in plan.suite.metrics]
-        self._columns = [*COLUMNS, *self._metrics]
+        self._columns = [*COLUMNS, *self._metrics, *plan.swept]
         self._rows: list[tuple[Any, ...]] = [()] * plan.size
         self._reused = 0
-        self._failures: dict[tuple[str, str], Result] = {}
-        self._shown: dict[Source, list[Result]] = {s: [] for s in plan.sources[:MAX_PREVIEWS]}
+        self._misinformed: set[str] = set()
+        self._bounds: dict[tuple[str, str, float, str], None] = {}
+        self._failures: dict[tuple[str, str], Case] = {}
+        self._shown: dict[int, tuple[Case, FloatArray, list[Any]]] = {}
 
-    def add(self, result: Result) -> dict[str, Any]:
+    def add(self, case: Case, result: Result) -> dict[str, Any]:
         """Keep a result, and give its row."""
-        method, source, slot = result.pairing.method, result.pairing.source, result.slot
-        record, scores = result.record or {}, result.scores or [math.nan] * len(self._metrics)
-        messages = [result.message, result.choice.note]
-        messages += [
-            f"{n}: {s}" for n, s in zip(self._metrics, scores, strict=True) if type(s) is str
-        ]
-        row = self._rows[result.row] = (
-            source.name,
-            slot.item,
-            slot.level,
-            slot.sigma,
-            slot.repeat,
-            method.use.label,
-            method.use.name,
-            result.choice.text,
-            method.mode,
-            result.status.value,
-            as_text("; ".join(filter(None, messages))),
-            record.get("seconds", math.nan) if method.use.component.traits.timed else math.nan,
-            record.get("noise", math.nan),
-            *(math.nan if type(score) is str else score for score in scores),
+        denoiser, at, choice, is_ok = (
+            case.job.denoiser,
+            case.at,
+            case.choice,
+            result.status is Status.OK,
         )
-        self._reused += result.reused
+        scores = [result.scores[name] if is_ok else math.nan for name in self._metrics]
+        details = result.details if is_ok else {}
+        messages = [result.message]
+        for name, end in choice.bounds.items():
+            messages.append(f"the best {name} is the {end} bound of its range")
+            self._bounds[denoiser.name, at.source, at.level, name] = None
+        messages += [
+            choice.note,
+            *(f"{n}: {s}" for n, s in zip(self._metrics, scores, strict=True) if type(s) is str),
+        ]
+        row = self._rows[case.row] = (
+            *(at.source, at.item, at.level, at.sigma, at.repeat),
+            *(denoiser.label, denoiser.name, choice.text, denoiser.mode, result.status.value),
+            as_text("; ".join(filter(None, messages))),
+            details.get("seconds", math.nan) if denoiser.component.traits.timed else math.nan,
+            details.get("noise_checksum", math.nan),
+            *(math.nan if type(score) is str else score for score in scores),
+            *map({**at.swept, **denoiser.columns}.get, self._plan.swept),
+        )
+        self._reused += case.reused
+        if is_ok and not details["is_declared"]:
+            self._misinformed.add(denoiser.name)
         if result.traceback and len(self._failures) < MAX_TRACEBACKS:
-            self._failures.setdefault((method.use.name, result.traceback), result)
-        if result.preview is not None and source in self._shown:
-            levels = sorted(self._plan.levels(source))
-            self._shown[source] += [result] if slot.level == levels[len(levels) // 2] else []
+            self._failures.setdefault((denoiser.name, result.traceback), case)
+        if result.preview is not None:
+            self._shown[case.row] = case, result.preview, details["exhibits"]
         return dict(zip(self._columns, row, strict=True))
 
-    def finish(self, versions: Mapping[str, str]) -> "Run":
-        from denoisebench.results.run import Run
+    def finish(self) -> "Run":
+        """The run, once every case has been added."""
+        from denoisebench.results.run import Preview, Run
         from denoisebench.results.table import frame_of
 
-        previews = [_preview(source, shown) for source, shown in self._shown.items() if shown]
-        tracebacks = {
-            f"case-{result.row + 1}.txt": self._traceback(result)
-            for result in sorted(self._failures.values(), key=attrgetter("row"))
-        }
-        return Run(
-            frame_of(self._rows, self._metrics), self._manifest(versions), previews, tracebacks
-        )
-
-    def _traceback(self, result: Result) -> str:
-        slot, pairing = result.slot, result.pairing
-        return (
-            f"{pairing.method.use.name} on {pairing.source.name}, item {slot.item}, "
-            f"level {slot.level}, repeat {slot.repeat}\n"
-            f"To run it in the foreground: denoisebench debug SUITE {result.row + 1}\n\n"
-            f"{result.traceback}"
-        )
-
-    def _manifest(self, versions: Mapping[str, str]) -> records.Manifest:
-        return manifest_of(
+        previews, exhibits = dict[str, Preview](), dict[str, ExhibitRecord]()
+        for _, (case, stack, shown) in sorted(self._shown.items()):
+            at, name = case.at, case.job.denoiser.name
+            first = Preview(at.source, at.item, at.level, stack[0], stack[1], {})
+            previews.setdefault(at.source, first).estimates[name] = stack[2]
+            for each in shown:
+                exhibits.setdefault(
+                    repr(each), ExhibitRecord(method=name, source=at.source, **each)
+                )
+        manifest = manifest_of(
             self._plan,
+            self._misinformed,
             seconds=time.monotonic() - self._started,
             notes=list(map(as_text, self.notes)),
-            exhibits=self._exhibits(),
+            exhibits=list(exhibits.values()),
+            bounds=[BoundRecord(*bound) for bound in sorted(self._bounds)],
             reused=self._reused,
-            versions=versions,
         )
-
-    def _exhibits(self) -> list[records.ExhibitRecord]:
-        distinct: dict[str, records.ExhibitRecord] = {}
-        for source, results in self._shown.items():
-            for result in sorted(results, key=attrgetter("row")):
-                name = result.pairing.method.use.name
-                for exhibit in (result.record or {}).get("exhibits", ()):
-                    record = records.ExhibitRecord(method=name, source=source.name, **exhibit)
-                    distinct.setdefault(repr(exhibit), record)
-        return list(distinct.values())
-
-
-def _preview(source: Source, results: list[Result]) -> "Preview":
-    from denoisebench.results.run import Preview
-
-    clean, slot = source.item(source.names[0]).clean, results[0].slot
-    crop = clean[window_of(clean)]
-    pairs = {
-        result.pairing.method.use.name: result.preview.reshape(2, *crop.shape)
-        for result in sorted(results, key=attrgetter("row"))
-        if result.preview is not None
-    }
-    estimates = {name: pair[1] for name, pair in pairs.items()}
-    return Preview(
-        source.name, slot.item, slot.level, crop, next(iter(pairs.values()))[0], estimates
-    )
+        tracebacks = {
+            f"case-{case.row + 1}.txt": (
+                f"{name} on {case.at.source}, item {case.at.item}, "
+                f"level {case.at.level}, repeat {case.at.repeat}\n"
+                f"To run it in the foreground: denoisebench debug SUITE {case.row + 1}\n\n{text}"
+            )
+            for (name, text), case in sorted(self._failures.items(), key=lambda each: each[1].row)
+        }
+        return Run(frame_of(self._rows, manifest), manifest, [*previews.values()], tracebacks)

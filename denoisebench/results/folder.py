@@ -9,7 +9,8 @@ import numpy as np
 from pydantic import ValidationError
 
 from denoisebench.api.errors import InputError
-from denoisebench.results.manifest import FORMAT_VERSION, Manifest
+from denoisebench.results.manifest import FORMAT_VERSION, Manifest, first_fault
+from denoisebench.results.migration import migrated
 from denoisebench.results.publish import MANIFEST
 from denoisebench.results.run import Preview, Run
 from denoisebench.results.table import read_table, write_table
@@ -34,19 +35,19 @@ def write_run(run: Run, folder: Path) -> None:
 
 
 def read_run(folder: Path) -> Run:
+    """Open the run folder of this release or of an earlier one."""
     if not (folder / MANIFEST).is_file():
         raise InputError(f"{folder} is not a run folder: it has no {MANIFEST}")
     name = MANIFEST
     try:
         manifest = _read_manifest(folder / MANIFEST)
         name = _RESULTS
-        results = read_table(folder / _RESULTS, [metric.name for metric in manifest.metrics])
+        results = read_table(folder / _RESULTS, manifest)
+        manifest = migrated(manifest, results)
         name = _PREVIEWS
         previews = _read_previews(folder / _PREVIEWS) if (folder / _PREVIEWS).exists() else []
     except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(map(str, first["loc"]))
-        raise InputError(f"cannot read {folder / name}: {place}: {first['msg']}") from None
+        raise InputError(f"cannot read {folder / name}: {first_fault(error)}") from None
     except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
         raise InputError(f"cannot read {folder / name}: {error}") from None
     files = (folder / _FAILURES).glob("case-*.txt")
@@ -61,8 +62,10 @@ def read_run(folder: Path) -> Run:
 def _read_manifest(path: Path) -> Manifest:
     data = json.loads(path.read_bytes())
     found = data.get("format_version") if isinstance(data, dict) else None
-    if found != FORMAT_VERSION:
-        raise ValueError(f"its format version is {found}, and this release reads {FORMAT_VERSION}")
+    if found not in range(1, FORMAT_VERSION + 1):
+        raise ValueError(
+            f"its format version is {found}, and this release reads 1 to {FORMAT_VERSION}"
+        )
     return Manifest.model_validate(data)
 
 

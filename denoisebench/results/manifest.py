@@ -1,31 +1,34 @@
 """`manifest.json`: everything about a run that is not a row of its results."""
 
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
-from denoisebench.api.traits import DataKind, Direction
-from denoisebench.suite.schema import Expectation, LevelScale, Protocol, TuningMode
+from denoisebench.api.traits import Direction, Layout
+from denoisebench.suite.entry import TuningMode
+from denoisebench.suite.schema import Expectation, LevelScale, ProtocolSection
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class ItemRecord(BaseModel):
+    """A clean item. Unlike its hash, its checksum survives another machine's rounding."""
+
     shape: tuple[int, ...]
     sha256: str
     checksum: float
-    """A weighted mean of the values. Unlike the hash, it survives another machine's rounding."""
 
 
 class SourceRecord(BaseModel):
+    """A source. With `real_noise`, none was added to its items, and their level is 0."""
+
     label: str
     use: str
     params: dict[str, Any]
-    kinds: list[DataKind]
+    kinds: list[Layout]
     data_range: tuple[float, float] | None
     synthetic: bool
     real_noise: bool
-    """Its items came with their own noise. None was added, so their `level` is 0."""
     items: dict[str, ItemRecord]
     notes: list[str]
     citation: str
@@ -33,6 +36,8 @@ class SourceRecord(BaseModel):
 
 
 class NoiseRecord(BaseModel):
+    """The noise that was added, and its levels."""
+
     use: str
     params: dict[str, Any]
     scale: LevelScale
@@ -50,14 +55,15 @@ class MethodRecord(BaseModel):
     params: dict[str, Any]
     tuning: TuningMode
     optimal: bool
-    """It is the posterior mean, and the suite's noise is the kind that it assumes."""
+    """It is the posterior mean, and it was told the true noise."""
     timed: bool
     citation: str
 
 
 class MetricRecord(BaseModel):
+    """A metric. Its name is its column in the results."""
+
     name: str
-    """Its column in the results."""
     use: str
     params: dict[str, Any]
     better: Direction
@@ -73,6 +79,8 @@ class LeftOut(BaseModel):
 
 
 class ExhibitRecord(BaseModel):
+    """What a denoiser showed of itself on one source."""
+
     method: str
     source: str
     title: str
@@ -80,7 +88,18 @@ class ExhibitRecord(BaseModel):
     plot: Literal["linear", "loglog"] | None
 
 
+class BoundRecord(NamedTuple):
+    """A parameter whose tuned value lies on an end of its range."""
+
+    method: str
+    source: str
+    level: float
+    parameter: str
+
+
 class Manifest(BaseModel, ser_json_inf_nan="strings"):
+    """How a run was made: its suite, data, versions and machine. The first metric ranks."""
+
     format_version: int = FORMAT_VERSION
     name: str
     description: str
@@ -89,16 +108,18 @@ class Manifest(BaseModel, ser_json_inf_nan="strings"):
     seconds: float
     seed: int
     repeats: int
-    protocol: Protocol
+    protocol: ProtocolSection
     sources: list[SourceRecord]
     noise: NoiseRecord | None
     methods: list[MethodRecord]
     metrics: list[MetricRecord]
-    """The first one ranks."""
     expect: list[Expectation]
     left_out: list[LeftOut]
     notes: list[str]
     exhibits: list[ExhibitRecord]
+    bounds: list[BoundRecord] = []
+    swept: list[str] = []
+    """The columns of swept parameters, which follow the metrics."""
     reused: int
     """How many cases came from the cache."""
     suite: dict[str, Any]
@@ -107,3 +128,10 @@ class Manifest(BaseModel, ser_json_inf_nan="strings"):
     machine: dict[str, str | int]
     files: list[str] = []
     """What denoisebench wrote into the run folder, and so may replace."""
+
+
+def first_fault(error: ValidationError) -> str:
+    """Where a stored file first breaks its format, and how."""
+    fault = error.errors()[0]
+    place = ".".join(map(str, fault["loc"]))
+    return f"{place}: {fault['msg']}" if place else fault["msg"]

@@ -2,125 +2,73 @@
 
 import os
 import platform
-from collections.abc import Mapping
+from collections.abc import Container
 from datetime import UTC, datetime
 from importlib.metadata import version
+from typing import Any
 
-from denoisebench import __version__
-from denoisebench.api.arrays import kind_of
-from denoisebench.api.data import Dataset
-from denoisebench.api.text import as_text
+from denoisebench.api.environment import __version__
+from denoisebench.api.text import as_text, jsonable
 from denoisebench.plan.plan import Plan
 from denoisebench.plan.sources import Source
-from denoisebench.results.manifest import (
-    ExhibitRecord,
-    ItemRecord,
-    LeftOut,
-    Manifest,
-    MethodRecord,
-    MetricRecord,
-    NoiseRecord,
-    SourceRecord,
-)
-from denoisebench.suite.load import Suite
-from denoisebench.suite.schema import Noise
-from denoisebench.suite.uses import plain
+from denoisebench.results.manifest import Manifest
+from denoisebench.suite.entry import Entry
 
 
-def manifest_of(
-    plan: Plan,
-    *,
-    seconds: float,
-    notes: list[str],
-    exhibits: list[ExhibitRecord],
-    reused: int,
-    versions: Mapping[str, str],
-) -> Manifest:
-    suite, settings = plan.suite, plan.suite.settings
-    noise = _noise(suite)
-    # A posterior mean is the optimum only under the default noise, and when it is told σ.
-    default = Noise.model_fields["use"].default
-    is_textbook = noise is not None and noise.use == default and not noise.blind
-    is_textbook = is_textbook and not any(noise.params.values() if noise else ())
-    libraries = {"numpy": version("numpy"), **versions, "denoisebench": __version__}
-    return Manifest(
-        name=suite.name,
-        description=settings.description,
-        created=datetime.now(UTC).isoformat(timespec="seconds"),
-        seconds=seconds,
-        seed=settings.seed,
-        repeats=settings.repeats,
-        protocol=settings.protocol,
-        sources=[_source(source) for source in plan.sources],
-        noise=noise,
-        methods=[
-            MethodRecord(
-                name=method.use.name,
-                label=method.use.label,
-                use=method.use.component.name,
-                params=plain(method.use.params),
-                tuning=method.mode,
-                optimal=method.use.component.traits.optimal and is_textbook,
-                timed=method.use.component.traits.timed,
-                citation=method.use.component.traits.citation,
-            )
-            for method in plan.methods
+def manifest_of(plan: Plan, misinformed: Container[str], **measured: Any) -> Manifest:
+    """Describe a run. A posterior mean is no optimum if it was `misinformed` about the noise."""
+    suite, settings, noise = plan.suite, plan.suite.settings, None
+    if suite.noise and (given := settings.noise):
+        noise = _entry(suite.noise) | {
+            "scale": given.scale,
+            "levels": given.levels,
+            "blind": given.blind,
+        }
+    libraries = {"numpy": version("numpy"), "denoisebench": __version__}
+    for entry in plan.entries:
+        libraries = {**entry.fingerprint.versions, **libraries}
+    methods = [_entry(entry) for entry in plan.denoisers]
+    described = {
+        "name": suite.name,
+        "created": datetime.now(UTC).isoformat(timespec="seconds"),
+        "sources": list(map(_source, plan.sources)),
+        "noise": noise,
+        "methods": [
+            each | {"optimal": False} if each["name"] in misinformed else each for each in methods
         ],
-        metrics=[
-            MetricRecord(
-                name=use.name,
-                use=use.component.name,
-                params=plain(use.params),
-                better=use.component.traits.better,
-                unit=use.component.traits.unit,
-            )
-            for use in suite.metrics
+        "metrics": list(map(_entry, suite.metrics)),
+        "left_out": [
+            {"kind": k, "label": n, "reason": as_text(why)} for k, n, why in plan.left_out
         ],
-        expect=settings.expect,
-        left_out=[
-            LeftOut.model_validate({"kind": kind, "label": label, "reason": as_text(reason)})
-            for kind, label, reason in plan.left_out
-        ],
-        notes=notes,
-        exhibits=exhibits,
-        reused=reused,
-        suite=plain(settings.model_dump(exclude_none=True)),
-        versions={"python": platform.python_version(), **dict(sorted(libraries.items()))},
-        machine={
+        "swept": plan.swept,
+        "suite": jsonable(settings.model_dump(exclude_none=True)),
+        "versions": {"python": platform.python_version(), **dict(sorted(libraries.items()))},
+        "machine": {
             "system": platform.system(),
             "architecture": platform.machine(),
             "cores": os.cpu_count() or 1,
         },
+    }
+    return Manifest.model_validate(dict(settings) | described | measured)
+
+
+def _entry(entry: Entry) -> dict[str, Any]:
+    """All that is known of an entry. Each kind of record takes the fields that it has."""
+    named = {"name": entry.name, "label": entry.label, "use": entry.component.name}
+    return (
+        vars(entry.component.traits)
+        | named
+        | {"params": jsonable(entry.params), "tuning": entry.mode}
     )
 
 
-def _noise(suite: Suite) -> NoiseRecord | None:
-    if suite.noise is None or (noise := suite.settings.noise) is None:
-        return None
-    return NoiseRecord(
-        use=suite.noise.component.name,
-        params=plain(noise.params),
-        scale=noise.scale,
-        levels=noise.levels,
-        blind=noise.blind,
-    )
-
-
-def _source(source: Source) -> SourceRecord:
-    facts, component = source.facts, source.use.component
-    return SourceRecord(
-        label=source.name,
-        use=component.name,
-        params=plain(source.use.params),
-        kinds=sorted({kind_of(item.shape) for item in facts.values()}),
-        data_range=facts[source.names[0]].data_range,
-        synthetic=source.is_synthetic,
-        real_noise=source.has_real_noise,
-        items={
-            name: ItemRecord(shape=item.shape, sha256=item.sha256, checksum=item.checksum)
-            for name, item in facts.items()
-        },
-        notes=list(map(as_text, source.data.notes)) if isinstance(source.data, Dataset) else [],
-        citation=component.traits.citation,
-        terms=component.traits.terms,
-    )
+def _source(source: Source) -> dict[str, Any]:
+    return _entry(source.entry) | {
+        "label": source.name,
+        "kinds": sorted({item.layout for item in source.summaries.values()}),
+        "data_range": source.summaries[source.names[0]].data_range,
+        "synthetic": source.is_synthetic,
+        "real_noise": source.has_real_noise,
+        "items": {name: item._asdict() for name, item in source.summaries.items()},
+        "notes": list(map(as_text, getattr(source.data, "notes", ()))),
+    }

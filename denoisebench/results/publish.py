@@ -8,20 +8,22 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
+import psutil
+
 from denoisebench.api.errors import InputError
 from denoisebench.results.manifest import Manifest
 
 MANIFEST = "manifest.json"
 
 _STAGING = ".denoisebench-partial-"
-_ALWAYS_WRITTEN = (
+_ALWAYS_WRITTEN = {
     MANIFEST,
     "results.csv",
     "summary.md",
     "report.html",
     "tables.tex",
     "previews.npz",
-)
+}
 
 
 def check_destination(folder: Path) -> None:
@@ -29,7 +31,7 @@ def check_destination(folder: Path) -> None:
     nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
         raise InputError(f"cannot write the run to {folder}: {nearest} is not a writable folder")
-    _refuse_foreign(folder, set(_ALWAYS_WRITTEN) - _ours(folder))
+    _refuse_foreign(folder, _ALWAYS_WRITTEN - _ours(folder))
 
 
 def publish(folder: Path, manifest: Manifest, write: Callable[[Path], None]) -> None:
@@ -100,9 +102,6 @@ def _refuse_foreign(folder: Path, names: Iterable[str]) -> None:
 def _sweep(parent: Path) -> None:
     """Remove what a killed run left staged."""
     for path in parent.glob(f"{_STAGING}*-*"):
-        try:
-            os.kill(int(path.name.removeprefix(_STAGING).partition("-")[0]), 0)
-        except ProcessLookupError:
+        owner = path.name.removeprefix(_STAGING).partition("-")[0]
+        if owner.isdecimal() and not psutil.pid_exists(int(owner)):
             shutil.rmtree(path, ignore_errors=True)
-        except (OSError, ValueError):
-            pass

@@ -19,7 +19,7 @@ class Preview:
     level: float
     clean: FloatArray
     noisy: FloatArray
-    estimates: Mapping[str, FloatArray]
+    estimates: dict[str, FloatArray]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,8 +37,3 @@ class Run:
     def __repr__(self) -> str:
         counts = self.results["status"].value_counts().items()
         return f"<Run {self.manifest.name!r}: {', '.join(f'{n} {word}' for word, n in counts)}>"
-
-    def _repr_html_(self) -> str:
-        from denoisebench.report.notebook import summary_html
-
-        return summary_html(self)

@@ -8,27 +8,31 @@ from pathlib import Path
 import pandas as pd
 
 from denoisebench.api.columns import COLUMNS, TEXT_COLUMNS
+from denoisebench.api.text import spelled
+from denoisebench.results.manifest import Manifest
 
 _NUMBERS = ("sigma", "seconds", "noise_checksum")
 # Leading quotes count too, so that reading can undo exactly what writing did.
 _FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
 
 
-def frame_of(rows: Sequence[Sequence[object]], metrics: Sequence[str]) -> pd.DataFrame:
-    frame = pd.DataFrame(rows, columns=[*COLUMNS, *metrics])
+def frame_of(rows: Sequence[Sequence[object]], manifest: Manifest) -> pd.DataFrame:
+    """The results of a run. A swept parameter is a column of numbers if it can be, or of text."""
+    metrics = [metric.name for metric in manifest.metrics]
+    frame = pd.DataFrame(rows, columns=[*COLUMNS, *metrics, *manifest.swept])
+    for index, name in enumerate(manifest.swept, len(COLUMNS) + len(metrics)):
+        frame[name] = _swept(["" if row[index] is None else spelled(row[index]) for row in rows])
     return frame.astype(dict.fromkeys([*_NUMBERS, *metrics], float))
 
 
 def write_table(results: pd.DataFrame, levels: Sequence[int | float], path: Path) -> None:
-    columns = []
+    """Write the results, with each level as the suite spells it."""
+    columns, typed = [], {level: level for level in levels}  # 1 == 1.0, so either finds it.
     for name in results:
         values = results[name].tolist()
-        if name in TEXT_COLUMNS or name == "level":
-            typed = {
-                level: level for level in levels
-            }  # 1 == 1.0, so this finds it as it was typed.
-            spelled = {v: typed.get(v, v) if name == "level" else _quoted(v) for v in set(values)}
-            columns.append([spelled[value] for value in values])
+        if name == "level" or isinstance(values[0], str):
+            cells = {v: typed.get(v, v) if name == "level" else _quoted(v) for v in set(values)}
+            columns.append([cells[value] for value in values])
         else:
             columns.append([value if value == value else "" for value in values])
     with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
@@ -37,17 +41,27 @@ def write_table(results: pd.DataFrame, levels: Sequence[int | float], path: Path
         writer.writerows(zip(*columns, strict=True))
 
 
-def read_table(path: Path, metrics: Sequence[str]) -> pd.DataFrame:
+def read_table(path: Path, manifest: Manifest) -> pd.DataFrame:
+    """Read the results back exactly, leaving out any columns that the user has added."""
+    metrics = [metric.name for metric in manifest.metrics]
     # As text first: pandas would take the item "NA" as missing, and may round a last digit.
-    columns = [*COLUMNS, *map(_quoted, metrics)]
+    columns = [*COLUMNS, *map(_quoted, metrics), *manifest.swept]
     frame = pd.read_csv(path, usecols=columns, dtype=str, keep_default_na=False)
     for name in (*_NUMBERS, "level", *map(_quoted, metrics)):
         frame[name] = [float(text or "nan") for text in frame[name].tolist()]
     is_whole = bool((frame["level"] % 1 == 0).all())
     frame = frame.astype({"repeat": int, "level": int if is_whole else float})
-    for name in TEXT_COLUMNS:
+    for name in (*TEXT_COLUMNS, *manifest.swept):
         frame[name] = frame[name].map({text: _unquoted(text) for text in frame[name].unique()})
-    return frame.rename(columns=_unquoted)
+    swept = {name: _swept(frame[name].tolist()) for name in manifest.swept}
+    return frame.assign(**swept).rename(columns=_unquoted)
+
+
+def _swept(texts: list[str]) -> list[float] | list[str]:
+    try:
+        return [float(text or "nan") for text in texts]
+    except ValueError:
+        return texts
 
 
 def _quoted(text: str) -> str:

@@ -6,22 +6,24 @@ from contextlib import contextmanager
 from pydantic import ValidationError
 
 from denoisebench.api.errors import InputError, did_you_mean
-from denoisebench.suite.document import Document, Location
+from denoisebench.suite.reading import Location, RawSuite
 from denoisebench.suite.schema import keys_at
 
 _MOST_SHOWN = 50
 
 
 class Problems:
-    def __init__(self, document: Document) -> None:
-        self._document = document
+    """What is wrong with a suite, each by its line."""
+
+    def __init__(self, raw: RawSuite) -> None:
+        self._raw = raw
         self._found: dict[str, int] = {}
 
     def add(self, location: Location, message: str) -> None:
-        if line := self._document.line_of(location):
-            self._found[f"{self._document.name}:{line}: {message}"] = line
+        if line := self._raw.line_of(location):
+            self._found[f"{self._raw.name}:{line}: {message}"] = line
         else:
-            self._found[f"{_dotted(location) or self._document.name}: {message}"] = 0
+            self._found[f"{_dotted(location) or self._raw.name}: {message}"] = 0
 
     def add_invalid(self, error: ValidationError) -> None:
         for problem in error.errors():

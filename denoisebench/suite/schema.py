@@ -15,14 +15,10 @@ from pydantic import (
     model_validator,
 )
 
+from denoisebench.api.text import name_of
 from denoisebench.suite.gate import Gate
 
 LevelScale = Literal["sigma", "sigma255", "variance", "snr_db"]
-TuningMode = Literal["fixed", "held-out", "oracle"]
-
-
-def name_of(use: str | Callable[..., Any]) -> str:
-    return use if isinstance(use, str) else getattr(use, "__name__", type(use).__name__)
 
 
 def _name_or_callable(value: Any) -> Any:
@@ -54,7 +50,7 @@ def _as_tuning(value: Any) -> Any:
     return {"mode": value.lower()} if isinstance(value, str) else value
 
 
-Use = Annotated[
+_Use = Annotated[
     str | Callable[..., Any],
     PlainValidator(_name_or_callable),
     PlainSerializer(name_of),
@@ -79,7 +75,7 @@ class _Section(BaseModel):
     @classmethod
     def _tidy(cls, value: Any) -> Any:
         """Take keys in any letter case, and a key with no value as not given."""
-        if issubclass(cls, Entry) and (isinstance(value, str) or callable(value)):
+        if issubclass(cls, EntrySection) and (isinstance(value, str) or callable(value)):
             return {"use": value}
         if not isinstance(value, Mapping):
             return value
@@ -90,10 +86,10 @@ class _Section(BaseModel):
         return {key: inner for key, inner in given if inner is not None}
 
 
-class Entry(_Section):
+class EntrySection(_Section):
     """A component and its parameters."""
 
-    use: Use
+    use: _Use
     """A registered name, an import path (`package:name`) or a file (`mine.py:name`)."""
     params: dict[str, Any] = Field(default={}, alias="with")
     """Values for the component's parameters."""
@@ -106,11 +102,11 @@ class Entry(_Section):
 
 
 AnyEntry = Annotated[
-    Entry, BeforeValidator(lambda value: value, json_schema_input_type=str | Entry)
+    EntrySection, BeforeValidator(lambda value: value, json_schema_input_type=str | EntrySection)
 ]
 
 
-class SourceEntry(Entry):
+class SourceSection(EntrySection):
     """A source of clean items."""
 
     sweep: dict[str, Choices] = {}
@@ -119,7 +115,7 @@ class SourceEntry(Entry):
     """If its data or package cannot be had, say so and go on."""
 
 
-class Tuning(_Section):
+class TuningSection(_Section):
     """How to choose a denoiser's parameters for each source and noise level."""
 
     mode: Literal["held-out", "oracle"] = "held-out"
@@ -134,22 +130,24 @@ class Tuning(_Section):
     """The metric to optimise; by default, the suite's first."""
 
 
-class DenoiserEntry(SourceEntry):
+class DenoiserSection(SourceSection):
     """A denoiser to score."""
 
     tune: Annotated[
-        Tuning | None,
-        BeforeValidator(_as_tuning, json_schema_input_type=Literal["held-out", "oracle"] | Tuning),
+        TuningSection | None,
+        BeforeValidator(
+            _as_tuning, json_schema_input_type=Literal["held-out", "oracle"] | TuningSection
+        ),
     ] = None
     """`held-out`, `oracle`, or a mapping that sets ranges, data and metric."""
     train: AnyEntry | None = None
     """The source whose clean items the denoiser's `fit` learns from."""
 
 
-class Noise(_Section):
+class NoiseSection(_Section):
     """The noise to add. Give its levels in exactly one of the four ways."""
 
-    use: Use = "gaussian"
+    use: _Use = "gaussian"
     params: dict[str, Any] = Field(default={}, alias="with")
     sigma: Levels | None = None
     """Standard deviations, in the units of the data. Images run from 0 to 1."""
@@ -163,8 +161,8 @@ class Noise(_Section):
     """Give denoisers a σ estimated from the noisy item, not the true one."""
 
     @property
-    def entry(self) -> Entry:
-        return Entry.model_validate({"use": self.use, "with": self.params})
+    def entry(self) -> EntrySection:
+        return EntrySection.model_validate({"use": self.use, "with": self.params})
 
     @property
     def scale(self) -> LevelScale:
@@ -188,7 +186,7 @@ class Noise(_Section):
         return self
 
 
-class Protocol(_Section):
+class ProtocolSection(_Section):
     """How images are scored. Estimates of 1-D signals are always scored as they are."""
 
     clip_noisy: bool = False
@@ -245,13 +243,13 @@ class SuiteFile(_Section):
     seed: int = 0
     repeats: int = Field(default=1, ge=1)
     """Noise draws for each item and level."""
-    sources: Annotated[list[SourceEntry], _entries(SourceEntry)] = Field(min_length=1)
-    noise: Noise | None = None
+    sources: Annotated[list[SourceSection], _entries(SourceSection)] = Field(min_length=1)
+    noise: NoiseSection | None = None
     """Required, unless every source comes with real noise."""
-    denoisers: Annotated[list[DenoiserEntry], _entries(DenoiserEntry)] = Field(min_length=1)
-    metrics: Annotated[list[Entry], _entries(Entry)] = Field(min_length=1)
+    denoisers: Annotated[list[DenoiserSection], _entries(DenoiserSection)] = Field(min_length=1)
+    metrics: Annotated[list[EntrySection], _entries(EntrySection)] = Field(min_length=1)
     """The first one ranks and tunes."""
-    protocol: Protocol = Protocol()
+    protocol: ProtocolSection = ProtocolSection()
     tuning_budget: int = Field(default=24, ge=3, le=10_000)
     """How many settings tuning tries, the same for every denoiser."""
     expect: list[Expectation] = []

@@ -8,6 +8,7 @@ _PACKAGE = Path(__file__).parents[1]
 
 
 def shipped_suites() -> dict[str, Path]:
+    """Their files, by name."""
     # A wheel holds them inside the package, and a checkout beside it.
     folder = _PACKAGE / "suites" if (_PACKAGE / "suites").is_dir() else _PACKAGE.parent / "suites"
     return {path.stem: path for path in sorted(folder.glob("*.yaml"))}

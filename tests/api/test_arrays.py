@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from denoisebench import InputError, digest, estimate_sigma
-from denoisebench.api.arrays import as_item, checksum
+from denoisebench.api.arrays import as_item, checksum, layout_of
 
 
 @pytest.mark.parametrize("shape", [(20_000,), (150, 150), (90, 90, 3), (1, 20_000)])
@@ -39,8 +39,25 @@ def test_digest_covers_the_shape():
 
 @pytest.mark.parametrize(
     ("values", "cause"),
-    [([1, np.nan], r"nan at index \[1\]"), ([], "samples"), ([1j], "real"), ([[[1]]], "shape")],
+    [([1, np.nan], r"nan at index \[1\]"), ([], "samples"), ([1j], "real")],
 )
 def test_bad_items_are_refused(values, cause):
     with pytest.raises(InputError, match=cause):
         as_item(values)
+
+
+@pytest.mark.parametrize(
+    ("shape", "declared", "layout"),
+    [((9,), None, "signal"), ((9, 20), None, "gray"), ((2, 900, 3), "image", "colour")],
+)
+def test_a_layout_is_declared_or_plain_to_see(shape, declared, layout):
+    assert layout_of(shape, declared) == layout
+
+
+@pytest.mark.parametrize(
+    ("shape", "declared"),
+    [((2000, 2), None), ((12, 5000), None), ((9, 9), "signal"), ((9,), "image"), ((1, 1, 1), None)],
+)
+def test_a_doubtful_or_contrary_layout_is_refused(shape, declared):
+    with pytest.raises(InputError, match="shape"):
+        layout_of(shape, declared)

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from denoisebench import Unavailable, check
-from denoisebench.components.registry import KINDS, Registry
+from denoisebench.api.traits import KINDS
+from denoisebench.components.registry import Registry
 
 # `precomputed` answers only for inputs that were exported, so it has nothing to say to a check.
 BUILT_INS = [

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from denoisebench.api.traits import KINDS
 from denoisebench.authoring.scaffold import package_files
-from denoisebench.components.registry import KINDS
 from tests.gate.bench import cli
 
 ROOT = Path(__file__).parents[2]

@@ -1,6 +1,7 @@
 import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -138,3 +139,13 @@ def test_denoise_from_several_threads_leaves_the_interpreter_as_it_was(project, 
     assert np.concatenate(halves).tolist() == [x / 2 for x in range(8)]
     assert (sys.stdout, sys.path) == before
     assert "slow" not in sys.modules
+
+
+def test_a_misspelt_hook_is_not_ignored(project, monkeypatch):
+    code = "from denoisebench import hookimpl\n@hookimpl\ndef denoisebench_reprot(run): ..."
+    with pytest.raises(InputError, match=r"denoisebench_reprot.*denoisebench_report"):
+        project.run(options={"plugins": [SimpleNamespace(denoisebench_reprot=hookimpl(lambda: 0))]})
+    project.write("site/misspelt.py", code)
+    project.install(monkeypatch, "misspelt", "[denoisebench.hooks]\nmisspelt = misspelt")
+    with pytest.warns(UserWarning, match="denoisebench_reprot"):
+        project.run()

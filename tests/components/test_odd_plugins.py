@@ -12,7 +12,7 @@ import pytest
 import denoisebench
 from denoisebench import Dataset, InputError, component
 from denoisebench.api.traits import traits_of
-from denoisebench.components.imports import is_library
+from denoisebench.components.origins import is_library
 from denoisebench.results.folder import read_run
 
 WRAPPER = """

@@ -10,8 +10,8 @@ import pandas as pd
 import psutil
 import pytest
 
-from denoisebench.execute.cluster import _Site
-from denoisebench.execute.messages import Settings
+from denoisebench.execute.pools.dask import _Node
+from denoisebench.execute.tasks import Settings
 from tests.project import scores, wait_for
 
 distributed = pytest.importorskip("distributed")
@@ -90,8 +90,8 @@ def test_a_cluster_scores_alike_isolates_faults_and_survives_a_lost_worker(proje
 def test_a_worker_without_the_suites_files_gets_a_copy(tmp_path):
     folder = tmp_path / "elsewhere/suites"
     files = {folder / "mine.py": b"a = 1", folder.parent / "weights.txt": b"2"}
-    site = _Site(Settings(folder, 1, 1, "", use_cache=False, offline=True), files)
-    with site.copy:
-        assert (site.settings.folder / "mine.py").read_bytes() == b"a = 1"
-        assert (site.settings.folder / "../weights.txt").read_bytes() == b"2"
+    node = _Node(Settings(folder, 1, 1, "", use_cache=False, offline=True), files)
+    with node.resources:
+        assert (node.folder / "mine.py").read_bytes() == b"a = 1"
+        assert (node.folder / "../weights.txt").read_bytes() == b"2"
     assert not folder.exists()

@@ -8,7 +8,7 @@ import pandas as pd
 import psutil
 import pytest
 
-from denoisebench.store.results import database_file
+from denoisebench.cache.store import database_file
 from tests.project import scores, wait_for
 
 FAULTS = """

@@ -148,3 +148,28 @@ def test_a_script_needs_no_main_guard(project):
         [sys.executable, script], cwd=project.folder, capture_output=True, text=True
     )
     assert done.stdout == "started\n<Run 'suite': 2 ok>\n", done.stderr
+
+
+@pytest.mark.parametrize(
+    ("noise", "is_optimal"),
+    [
+        ({"use": "denoisebench_plugins.noises.gaussian:gaussian"}, True),
+        ({"with": {"clip": False}}, True),
+        ({"with": {"clip": True}}, False),
+        ({"blind": True}, False),
+    ],
+)
+def test_the_optimum_follows_from_the_declared_noise_and_not_from_its_name(
+    project, noise, is_optimal
+):
+    sources = [{"use": "iid", "with": {"length": 100, "count": 1}}]
+    done = project.run("mmse", sources=sources, noise=noise | {"sigma": 0.1})
+    assert done.manifest.methods[0].optimal is is_optimal
+
+
+def test_two_channels_are_not_taken_for_an_image():
+    stereo = {"song": np.random.default_rng(0).uniform(-0.4, 0.4, (2000, 2))}
+    with pytest.raises(InputError, match="may be several signals or a thin image"):
+        run(stereo, noise={"sigma": 0.01})
+    strip = Dataset(["strip"], lambda _: np.full((2000, 2), 0.5), layout="image")
+    assert run(strip, noise={"sigma": 0.01}).mse[0] == pytest.approx(1e-4, rel=0.1)

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from denoisebench import InputError
-from denoisebench.execute.search import Interval, bounds_reached, maximise
+from denoisebench.execute.worker.search import Interval, bounds_reached, maximise
 
 SHRINK = """
 import numpy as np
@@ -71,7 +71,7 @@ def test_search_handles_several_axes_whole_numbers_and_choices():
         lambda s: (s["mode"] == "c") - math.log(s["x"] / 3) ** 2 - abs(s["n"] - 7) / 10, axes, 120
     )
     assert best == {"x": pytest.approx(3, rel=0.1), "n": 7, "mode": "c"}
-    assert bounds_reached(best, axes) == []
+    assert bounds_reached(best, axes) == {}
 
 
 def test_held_out_tuning_finds_the_wiener_gain_and_is_cached(project):

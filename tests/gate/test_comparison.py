@@ -5,7 +5,7 @@ import pytest
 from denoisebench import InputError
 from denoisebench.gate.comparison import compare
 from denoisebench.gate.snapshot import snapshot_of
-from denoisebench.gate.verdict import Kind
+from denoisebench.gate.verdict import FindingKind
 from denoisebench.results.manifest import LeftOut
 from denoisebench.suite.gate import Gate
 from tests.gate.bench import edited, gated, without
@@ -34,7 +34,7 @@ def test_default_tolerance_for_one_case(run, loss, code):
 
 
 def test_a_small_loss_everywhere_fails_on_the_mean(run):
-    worse = said(judge(run, edited(run, psnr=lambda old: old - 0.015)), Kind.WORSE)
+    worse = said(judge(run, edited(run, psnr=lambda old: old - 0.015)), FindingKind.WORSE)
     assert len(worse) == 4
     assert all("mean of 3" in line for line in worse)
 
@@ -43,13 +43,13 @@ def test_gains_elsewhere_do_not_hide_a_loss(run):
     new = edited(edited(run, psnr=lambda old: old + 1), ONE, psnr=lambda old: old - 1.1)
     verdict = judge(run, new)
     assert verdict.exit_code == 1
-    assert len(said(verdict, Kind.WORSE)) == 1
-    assert said(verdict, Kind.BETTER)
+    assert len(said(verdict, FindingKind.WORSE)) == 1
+    assert said(verdict, FindingKind.BETTER)
 
 
 def test_the_worst_case_comes_first(run):
     new = edited(edited(run, psnr=lambda old: old - 0.1), ONE, psnr=lambda old: old - 1)
-    first = said(judge(run, new), Kind.WORSE)[0]
+    first = said(judge(run, new), FindingKind.WORSE)[0]
     assert first.startswith("smooth: pictures, wide, level 25, repeat 0: psnr fell by 1.1 dB")
 
 
@@ -71,7 +71,7 @@ def test_tolerances_by_metric_and_denoiser(run, rules, code):
     new = gated(edited(run, ONE, psnr=lambda old: old - 0.1), tolerances=rules)
     verdict = judge(run, new)
     assert verdict.exit_code == code
-    assert "gate: tolerances was []" in said(verdict, Kind.CHANGED)[0]
+    assert "gate: tolerances was []" in said(verdict, FindingKind.CHANGED)[0]
 
 
 def test_a_misspelt_tolerance_is_refused(run):
@@ -113,34 +113,34 @@ def test_what_is_missing_fails_and_what_is_new_passes(run, rows, line):
     fewer = without(run, rows)
     lost, gained = judge(run, fewer), judge(fewer, run)
     assert (lost.exit_code, gained.exit_code) == (1, 0)
-    assert said(lost, Kind.MISSING) == [f"{line} of the baseline not scored"]
-    assert said(gained, Kind.NEW) == [f"{line} not in the baseline"]
+    assert said(lost, FindingKind.MISSING) == [f"{line} of the baseline not scored"]
+    assert said(gained, FindingKind.NEW) == [f"{line} not in the baseline"]
 
 
 def test_a_skipped_case_fails_with_its_reason(run):
     verdict = judge(run, edited(run, ONE, status="skipped", message="too wide"))
     assert verdict.exit_code == 1
-    assert said(verdict, Kind.MISSING)[0].endswith("(skipped: too wide)")
+    assert said(verdict, FindingKind.MISSING)[0].endswith("(skipped: too wide)")
 
 
 def test_a_left_out_source_fails_with_its_reason(run):
     entry = LeftOut(kind="source", label="pictures", reason="offline")
     new = edited(without(run, "level > 0"), manifest=lambda m: m.left_out.append(entry))
-    assert "left out: offline" in said(judge(run, new), Kind.MISSING)[1]
+    assert "left out: offline" in said(judge(run, new), FindingKind.MISSING)[1]
 
 
 def test_a_nan_score_and_a_dropped_metric_fail(run):
     nan = judge(run, edited(run, ONE, psnr=math.nan))
     dropped = judge(run, edited(run, manifest=lambda m: m.metrics.pop()))
     assert (nan.exit_code, dropped.exit_code) == (1, 1)
-    assert "psnr is empty or NaN" in said(nan, Kind.MISSING)[0]
-    assert len(said(dropped, Kind.MISSING)) == 1
+    assert "psnr is empty or NaN" in said(nan, FindingKind.MISSING)[0]
+    assert len(said(dropped, FindingKind.MISSING)) == 1
 
 
 @pytest.mark.parametrize("status", ["failed", "timeout"])
 def test_a_crash_fails_even_in_a_new_case(run, status):
     new = edited(run, ONE, status=status, message="boom")
-    assert [finding.kind for finding in judge(run, new).findings] == [Kind.CRASHED]
+    assert [finding.kind for finding in judge(run, new).findings] == [FindingKind.CRASHED]
     assert judge(without(run, ONE), new).exit_code == 3
 
 
@@ -203,7 +203,9 @@ def test_changed_parameters_are_compared_and_shown(run):
     new = edited(run, manifest=lambda m: m.methods[1].params.update(share=0.4))
     verdict = judge(run, new)
     assert (verdict.exit_code, verdict.compared) == (0, 12)
-    assert said(verdict, Kind.CHANGED) == ["smooth: parameter share was unset, and is now 0.4"]
+    assert said(verdict, FindingKind.CHANGED) == [
+        "smooth: parameter share was unset, and is now 0.4"
+    ]
 
 
 @pytest.mark.parametrize(

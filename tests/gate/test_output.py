@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 import click
 
 from denoisebench.gate.output import as_junit, as_markdown, as_terminal
-from denoisebench.gate.verdict import Finding, Kind, Verdict
+from denoisebench.gate.verdict import Finding, FindingKind, Verdict
 
 ODD = "<b>a|b</b>\x1b[31m\n*c*"
 VERDICT = Verdict(
@@ -11,10 +11,10 @@ VERDICT = Verdict(
     ["fine", "lucky", "slight", "severe", ODD],
     40,
     [
-        Finding(Kind.BETTER, "lucky", "here", "rose"),
-        *(Finding(Kind.WORSE, "slight", f"case {n}", "fell", (1,)) for n in range(30)),
-        Finding(Kind.WORSE, "severe", "there", "fell", (9,)),
-        Finding(Kind.CRASHED, ODD, "there", "failed: boom"),
+        Finding(FindingKind.BETTER, "lucky", "here", "rose"),
+        *(Finding(FindingKind.WORSE, "slight", f"case {n}", "fell", (1,)) for n in range(30)),
+        Finding(FindingKind.WORSE, "severe", "there", "fell", (9,)),
+        Finding(FindingKind.CRASHED, ODD, "there", "failed: boom"),
     ],
 )
 

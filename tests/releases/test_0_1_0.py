@@ -45,6 +45,7 @@ def test_the_run_folder_opens_whole():
     assert list(run.results.method) == [name.removeprefix("'") for name in table.method]
     assert list(run.results.message) == list(table.message.fillna(""))
     manifest = json.loads((STORED / "run/manifest.json").read_text(encoding="utf-8"))
+    del manifest["format_version"]
     assert holds(run.manifest.model_dump(mode="json"), manifest)
     assert [preview.noisy.shape for preview in run.previews] == [(6, 8), (32,), (40,)]
     assert "returned None" in run.tracebacks["case-20.txt"]

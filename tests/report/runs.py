@@ -11,7 +11,7 @@ from denoisebench.results.manifest import (
     SourceRecord,
 )
 from denoisebench.results.run import Preview, Run
-from denoisebench.suite.schema import Protocol
+from denoisebench.suite.schema import ProtocolSection
 
 PSNR = MetricRecord(name="psnr", use="psnr", params={}, better="higher", unit="dB")
 MSE = MetricRecord(name="mse", use="mse", params={}, better="lower", unit="")
@@ -56,7 +56,7 @@ def make_run(
         "seconds": 1.0,
         "seed": 0,
         "repeats": repeats,
-        "protocol": Protocol(),
+        "protocol": ProtocolSection(),
         "sources": [
             SourceRecord(
                 label=label,

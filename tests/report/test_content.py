@@ -3,10 +3,11 @@ import json
 import numpy as np
 import pytest
 
-from denoisebench.report.content.outline import compose
-from denoisebench.report.content.wording import score
 from denoisebench.report.markdown import to_markdown
-from denoisebench.suite.schema import Protocol
+from denoisebench.report.sections.outline import compose
+from denoisebench.report.sections.wording import score
+from denoisebench.results.manifest import BoundRecord
+from denoisebench.suite.schema import ProtocolSection
 from tests.report.runs import MSE, make_run, noisy_scores, spoil
 
 ITEMS = np.arange(8.0)[:, None]
@@ -147,7 +148,7 @@ def test_tuned_values_and_bounds_are_shown():
     rows = run.results
     taus = np.where(rows["level"] == 10, 0.001, np.where(rows["item"] < "item4", 0.12345, 0.2))
     rows["params"] = [json.dumps({"tau": tau, "mode": "soft"}) for tau in taus]
-    rows.loc[rows["level"] == 10, "message"] = "the best tau is the lower bound of its range"
+    run.manifest.bounds.append(BoundRecord("tv", "photos", 10, "tau"))
     assert "| tv | tau | 0.001 § | 0.123 to 0.2 |" in summary(run)
     assert "| tv | mode | soft | soft |" in summary(run)
 
@@ -224,7 +225,7 @@ def test_a_win_by_one_exact_item_comes_with_a_warning():
 
 
 def test_a_lead_in_medians_is_named_as_the_median_difference():
-    run = make_run({"a": 30 + ITEMS, "b": 31 + ITEMS}, protocol=Protocol(average="median"))
+    run = make_run({"a": 30 + ITEMS, "b": 31 + ITEMS}, protocol=ProtocolSection(average="median"))
     assert "ahead of a by a median of 1.00 dB" in finding(run)
 
 

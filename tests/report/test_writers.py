@@ -11,8 +11,9 @@ from markdown_it import MarkdownIt
 from PIL import Image
 
 from denoisebench.report import escape
-from denoisebench.report.content.outline import compose
 from denoisebench.report.latex import to_latex
+from denoisebench.report.notebook import NotebookRun
+from denoisebench.report.sections.outline import compose
 from denoisebench.report.writers import ReportWriter
 from tests.report.runs import make_preview, make_run, noisy_scores, spoil
 
@@ -98,7 +99,7 @@ def test_markdown_never_takes_text_for_structure(text):
 
 
 def test_a_notebook_shows_the_scores_and_no_figures(run):
-    page = Page(run._repr_html_())
+    page = Page(NotebookRun(**vars(run))._repr_html_())
     assert set(LABELS[:2]) <= set(page.texts)
     assert "table" in page.tags
     assert not page.links

@@ -78,3 +78,16 @@ def test_a_rerun_redraws_only_the_figures_that_changed(project, monkeypatch):
     assert len(list(project.folder.glob("out/figures/*"))) == 4
     project.run(options=options | {"figures": False})
     assert not (project.folder / "out/figures").exists()
+
+
+def test_swept_values_are_columns(project):
+    project.write("mine.py", "def f(y, s, *, gain=1, mode=''):\n  return gain * y")
+    swept = {"use": "mine.py:f", "sweep": {"gain": [0.5, 1], "mode": ["=a"]}}
+    sources = [{"use": "waves.py:waves", "with": {"count": 1}, "sweep": {"length": [8]}}]
+    options = {"out": project.folder / "out", "figures": False}
+    run = project.run("identity", swept, sources=sources, options=options)
+    assert run.results["denoiser.gain"].fillna(-1).tolist() == [-1, 0.5, 1]
+    assert run.results["denoiser.mode"].tolist() == ["", "=a", "=a"]
+    assert set(run.results["source.length"]) == {8}
+    assert ",'=a" in (run.folder / "results.csv").read_text()
+    pd.testing.assert_frame_equal(read_run(run.folder).results, run.results, check_exact=True)

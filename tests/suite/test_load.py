@@ -4,8 +4,8 @@ import pytest
 from denoisebench import InputError
 from denoisebench.authoring.catalogue import suite_schema
 from denoisebench.plan.plan import make_plan
-from denoisebench.suite.document import read_document
 from denoisebench.suite.load import load_suite
+from denoisebench.suite.reading import read_suite
 from denoisebench.suite.shipped import shipped_suites
 
 SMOOTH = """
@@ -91,7 +91,7 @@ def test_letter_case_and_single_values_are_taken_as_meant(project):
     )
     suite = load_suite(project.write("typed.yaml", text))
     assert (suite.name, suite.settings.noise.levels) == ("typed", [0.1])
-    assert [suite.methods[0].use.name, suite.metrics[0].name] == ["identity", "mse"]
+    assert [suite.denoisers[0].name, suite.metrics[0].name] == ["identity", "mse"]
 
 
 def test_a_sweep_keeps_the_label_and_names_each_point(project):
@@ -124,7 +124,7 @@ def test_a_suite_with_nothing_left_is_refused(project):
 @pytest.mark.parametrize("name", shipped_suites())
 def test_shipped_suites_load_and_fit_the_json_schema(name):
     assert load_suite(name).settings.description
-    jsonschema.validate(read_document(shipped_suites()[name]).data, suite_schema())
+    jsonschema.validate(read_suite(shipped_suites()[name]).data, suite_schema())
 
 
 def test_the_json_schema_catches_a_misspelt_key():

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from denoisebench import FloatArray, Skip
+from denoisebench import FloatArray, NoiseModel, Skip
 
 
 def gaussian(
@@ -12,7 +12,7 @@ def gaussian(
     clip: bool = False,
     rng: np.random.Generator,
     data_range: tuple[float, float] | None = None,
-) -> FloatArray:
+) -> FloatArray | tuple[FloatArray, NoiseModel]:
     """Additive white Gaussian noise of standard deviation σ.
 
     Args:
@@ -20,7 +20,7 @@ def gaussian(
     """
     noisy = clean + sigma * rng.standard_normal(clean.shape)
     if not clip:
-        return noisy
+        return noisy, NoiseModel(sigma)
     if data_range is None:
         raise Skip("clipped noise needs a source with a data range")
     return noisy.clip(*data_range, out=noisy)

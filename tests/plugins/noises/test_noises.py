@@ -15,13 +15,16 @@ def rng():
 def test_gaussian_noise_is_sigma_times_a_standard_draw():
     clean = np.linspace(0, 1, 50)
     expected = clean + 0.3 * rng().standard_normal(50)
-    np.testing.assert_array_equal(gaussian(clean, 0.3, rng=rng()), expected)
+    noisy, model = gaussian(clean, 0.3, rng=rng())
+    np.testing.assert_array_equal(noisy, expected)
+    assert (model.sigma, model.origin) == (0.3, "declared")
 
 
 @pytest.mark.parametrize(("clip", "share"), [(False, 1.0), (True, 0.5)])
 def test_noise_on_black_is_clipped_only_on_request(clip, share):
     sigma = 25 / 255
     noisy = gaussian(BLACK, sigma, clip=clip, rng=rng(), data_range=(0, 1))
+    noisy = noisy if clip else noisy[0]  # Clipped noise is no longer Gaussian, so has no model.
     assert np.mean(noisy**2) / sigma**2 == pytest.approx(share, abs=0.01)
 
 

@@ -20,6 +20,7 @@ _PIECE = np.dtype([(field, np.float64) for field in ("right", "mean", "cost", "s
 
 
 def solve_potts(y: FloatArray, penalty: float) -> FloatArray:
+    """The exact minimiser of the squared error plus `penalty` for each jump."""
     if penalty == 0:
         return y
     return _segment_means(y, _last_starts(*merge_into_blocks(y, penalty), penalty))

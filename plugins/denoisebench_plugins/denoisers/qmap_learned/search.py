@@ -37,6 +37,7 @@ class Graph(NamedTuple):
 
 
 def build_graph(model: BlockModel) -> Graph:
+    """Lay a learned model out as the arrays that the Viterbi search walks."""
     size, triples = model.cells, model.triples.codes
     contexts = np.unique(triples // size)
     cell = np.append(np.arange(size), contexts % size)

@@ -28,6 +28,8 @@ BITS = 5 - _FREQUENCY[_QUANTISED]
 
 @dataclass(frozen=True)
 class Prior:
+    """How patches are quantised, and how often training saw each code."""
+
     edges: NDArray[np.float32]
     """Coefficient j's cell i runs from `edges[j, i]` to `edges[j, i + 1]`; spare edges are inf."""
     codes: NDArray[np.uint8]

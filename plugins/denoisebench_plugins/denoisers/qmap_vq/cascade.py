@@ -71,6 +71,7 @@ def steps_to(preset: Preset) -> dict[str, Fixed | Learned]:
 
 
 def take_step(name: str, stages: Mapping[str, Stage], *inputs: Planes) -> Planes:
+    """Run one named step of the cascade on the estimates that it takes."""
     step = STEPS[name]
     if isinstance(step, Fixed):
         return step.function(*inputs)

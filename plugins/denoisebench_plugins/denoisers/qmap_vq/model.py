@@ -52,6 +52,7 @@ def pack(stage: Stage, spreads: Floats) -> Packed:
 
 
 def save_model(model: Mapping[str, Packed], file: BinaryIO) -> None:
+    """Write the stages of a model, by name."""
     arrays: dict[str, Any] = {
         f"{name}.{field}": array
         for name, stage in model.items()

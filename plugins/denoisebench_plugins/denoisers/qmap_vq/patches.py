@@ -103,6 +103,7 @@ def load_patch(array: NDArray[np.float32], corner: int, width: int) -> Vector:
 
 @inlined
 def add_patch(array: NDArray[np.float32], corner: int, width: int, patch: Vector) -> None:
+    """Add a patch to a flattened plane of this width."""
     rows = _split(load_patch(array, corner, width) + patch)
     for row in range(SIDE):
         store(array, corner + row * width, rows[row])
@@ -110,6 +111,7 @@ def add_patch(array: NDArray[np.float32], corner: int, width: int, patch: Vector
 
 @inlined
 def centred(patch: Vector) -> Vector:
+    """A patch less its mean."""
     return patch - total(patch) * np.float32(1 / AREA)
 
 
@@ -121,6 +123,7 @@ def turn(patch: Vector, pose: int) -> Vector:
 
 @inlined
 def turn_back(patch: Vector, pose: int) -> Vector:
+    """Undo the rotation and reflection of a pose."""
     return _mirror(_flip(_transpose(patch, pose & 4), pose & 2), pose & 1)
 
 

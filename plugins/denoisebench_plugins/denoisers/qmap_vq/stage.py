@@ -34,6 +34,8 @@ class Tree(NamedTuple):
 
 
 class Stage(NamedTuple):
+    """A tree that sorts patches into cells, and a linear filter for each cell."""
+
     tree: Tree
     filters: Floats
     """For each cell, the matrix that takes a context to the error of the pilot's patch."""
@@ -73,6 +75,7 @@ def grid(planes: Floats, step: int) -> Integers:
 
 
 def partition(planes: Floats, corners: Integers, tree: Tree) -> Partition:
+    """Sort the patches at these corners into the cells of a tree."""
     poses, cells = np.empty((2, len(corners)), np.int64)
     work = aligned_zeros(8, planes.shape[1] * AREA), aligned_zeros(8, tree.normals.shape[1])
     quantise(planes, corners, *tree, *work, poses, cells)

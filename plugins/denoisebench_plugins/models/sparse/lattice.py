@@ -5,15 +5,20 @@ step. Where the density is smooth too, they are its samples times the step. Wher
 are band-limited, and some may be negative. So a sharp peak in the prior needs no fine lattice.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from denoisebench import FloatArray
 from denoisebench_plugins.models.sparse.fourier import BAND_EDGE, RINGING, frequency_rule, taper
 from denoisebench_plugins.models.sparse.innovations import AlphaStable, ImpulsivePoisson
-from denoisebench_plugins.models.sparse.process import SparseProcess
+
+if TYPE_CHECKING:
+    from denoisebench_plugins.models.sparse.process import SparseProcess
 from denoisebench_plugins.models.sparse.stable import stable_density
 
 Weights = Callable[[FloatArray], FloatArray]

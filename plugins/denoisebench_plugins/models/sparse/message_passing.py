@@ -5,7 +5,11 @@ each sample's posterior. All samples share one lattice, which keeps an atom at u
 each has its own window on it around y[k], which makes a huge jump cost no more than a small one.
 """
 
+from __future__ import annotations
+
+from dataclasses import replace
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +24,9 @@ from denoisebench_plugins.models.sparse.forward_backward import (
 )
 from denoisebench_plugins.models.sparse.lattice import lattice_weights
 from denoisebench_plugins.models.sparse.operators import Operator
-from denoisebench_plugins.models.sparse.process import SparseProcess
+
+if TYPE_CHECKING:
+    from denoisebench_plugins.models.sparse.process import SparseProcess
 
 WINDOW = 6.5
 """A window's half-width, in units of σ."""
@@ -73,7 +79,7 @@ def mean_shift(process: SparseProcess, y: FloatArray, sigma: float, level: int) 
     if pole > 1:
         # Under a flat prior, an unstable process is a stable one in reverse.
         constant, leading = process.operator.coefficients
-        mirror = SparseProcess(process.innovation, Operator((-constant, leading)))
+        mirror = replace(process, operator=Operator((-constant, leading)))
         return mean_shift(mirror, y[::-1], sigma, level)[::-1]
     spacing = _REFINEMENT**-level
     step, width = sigma * spacing, UNROLL * int(np.ceil(2 * WINDOW / spacing / UNROLL))

@@ -15,6 +15,8 @@ BINS = 2**16
 
 
 class Tables(NamedTuple):
+    """A Markov model's transitions, as arrays on a lattice of cells."""
+
     low: float
     high: float
     q0: float

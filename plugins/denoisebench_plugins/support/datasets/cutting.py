@@ -72,6 +72,7 @@ class Cutter:
             list(places),
             load,
             data_range=ranges.pop() if len(ranges) == 1 else None,
+            layout="image" if all(g[0].suffix.lower() in IMAGES for g in groups.values()) else None,
             notes=[note] if passed_over else [],
         )
 
@@ -135,6 +136,7 @@ class Cutter:
 
 
 def as_columns(column: Columns) -> list[str | int]:
+    """The `column` option as a list."""
     return column if isinstance(column, list) else [] if column is None else [column]
 
 

@@ -19,6 +19,8 @@ Weights = list[Annotated[float, Field(gt=0, allow_inf_nan=False)]] | None
 
 
 class Model(Protocol):
+    """A probability model that signals can be drawn from."""
+
     def draw(self, rng: np.random.Generator, *, length: int) -> FloatArray: ...
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from denoisebench import FloatArray, InputError
 from denoisebench_plugins.support.formats.document import (
     MAX_LENGTH,
-    Document,
+    DataFile,
     NoData,
     Options,
     cast,
@@ -22,7 +22,8 @@ from denoisebench_plugins.support.formats.document import (
 _MAX_BYTES = MAX_LENGTH * 3 * 8
 
 
-def read(path: Path, options: Options) -> Document:
+def read(path: Path, options: Options) -> DataFile:
+    """Read the arrays of an NPY, NPZ or MAT file."""
     suffix = path.suffix.lower()
     stored = {".npy": _load_npy, ".npz": _load_npz, ".mat": _load_mat}[suffix](path)
     # Beside their data, archives hold labels and single numbers such as a sampling rate.
@@ -46,7 +47,7 @@ def read(path: Path, options: Options) -> Document:
     types = {stored[name].dtype.name for name in names}
     is_image = all(values.ndim > 1 for values in parts.values())
     peak = {"uint8": 255, "uint16": 65535}.get(types.pop()) if len(types) == 1 else None
-    return Document(parts, write, [suffix], (0, peak) if is_image and peak else None)
+    return DataFile(parts, write, [suffix], (0, peak) if is_image and peak else None)
 
 
 def save(arrays: Mapping[str, Any], path: Path) -> None:

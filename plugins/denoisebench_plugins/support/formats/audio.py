@@ -7,13 +7,14 @@ import numpy as np
 import soundfile
 
 from denoisebench import FloatArray, InputError
-from denoisebench_plugins.support.formats.document import Document, Options, check_size, pick
+from denoisebench_plugins.support.formats.document import DataFile, Options, check_size, pick
 
 _PCM_BITS = {"PCM_U8": 8, "PCM_16": 16, "PCM_24": 24, "PCM_32": 32}
 _UNKNOWN_SIZE = 0x7FFF0000  # programs that write to a pipe put this much or more in the header
 
 
-def read(path: Path, options: Options) -> Document:
+def read(path: Path, options: Options) -> DataFile:
+    """Read the channels of a recording."""
     _check_complete(path)
     with soundfile.SoundFile(path) as sound:
         check_size(sound.frames * sound.channels, "samples")
@@ -33,7 +34,7 @@ def read(path: Path, options: Options) -> Document:
             changed = changed.clip(-1, 1)
         soundfile.write(target, changed, rate, subtype=subtype, format=container)
 
-    return Document({name: frames[:, at] for name, at in chosen.items()}, write, [".wav"], (-1, 1))
+    return DataFile({name: frames[:, at] for name, at in chosen.items()}, write, [".wav"], (-1, 1))
 
 
 def _check_complete(path: Path) -> None:

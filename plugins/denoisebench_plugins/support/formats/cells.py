@@ -36,10 +36,12 @@ def is_number(cell: str) -> bool:
 
 
 def is_missing(cell: str) -> bool:
+    """Whether a cell stands for a missing value."""
     return _MISSING.fullmatch(cell.strip()) is not None
 
 
 def is_text(cell: str) -> bool:
+    """Whether a cell holds neither a number nor a missing value."""
     return not is_number(cell) and not is_missing(cell)
 
 

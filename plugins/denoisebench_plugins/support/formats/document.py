@@ -31,7 +31,7 @@ class Options:
 
 
 @dataclass(frozen=True)
-class Document:
+class DataFile:
     """The signals or the image in one file, in the file's own units."""
 
     parts: Mapping[str, FloatArray]
@@ -76,6 +76,7 @@ def menu(names: Mapping[int, str]) -> str:
 
 
 def check_size(count: int, unit: str) -> None:
+    """Refuse data past the limit on its size."""
     if count > MAX_LENGTH:
         raise InputError(f"its {count:,} {unit} are past the limit of {MAX_LENGTH:,}")
 

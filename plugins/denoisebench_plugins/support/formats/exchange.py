@@ -15,4 +15,5 @@ def tag_of(noisy: FloatArray) -> str:
 
 
 def tags_in(name: str) -> list[str]:
+    """The parts of a file's name that may be the tag of a noisy input."""
     return _TAG.findall(name.lower())

@@ -15,6 +15,8 @@ MAX_FILES = 100_000
 
 @dataclass(frozen=True)
 class Found:
+    """The data files at a path, and those that were passed over."""
+
     files: Mapping[str, Path]
     """Each data file by its path below the folder, in order of name."""
     passed_over: Sequence[str]

@@ -16,7 +16,7 @@ from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 from denoisebench import FloatArray, InputError
 from denoisebench_plugins.support.formats.document import (
     MAX_LENGTH,
-    Document,
+    DataFile,
     Options,
     cast,
     check_size,
@@ -38,7 +38,8 @@ class _Raster:
     """The white of a PGM or PPM file, which Pillow has stretched to `peak`."""
 
 
-def read(path: Path, options: Options) -> Document:
+def read(path: Path, options: Options) -> DataFile:
+    """Read an image at its full depth."""
     with path.open("rb") as stream:
         is_tiff = stream.read(4) in _TIFF_SIGNATURES
     raster = _decode_tiff(path) if is_tiff else _decode(path)
@@ -55,7 +56,7 @@ def read(path: Path, options: Options) -> Document:
         changed[colour] = cast(image.clip(0, white) * stretch if white else image, pixels.dtype)
         _encode(changed[..., 0] if pixels.shape[2] == 1 else changed, raster, target)
 
-    return Document(
+    return DataFile(
         {"the image": values if stretch == 1 else np.rint(values / stretch)},
         write,
         _suffixes(pixels, raster.peak),

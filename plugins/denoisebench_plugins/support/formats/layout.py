@@ -23,7 +23,9 @@ _SUMMARY = re.compile(r"\s*(grand total|total|sum|mean|average)\s*:?\s*", re.IGN
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
+    """Where a table's names and numbers are, and how they are written."""
+
     delimiter: str
     """A space stands for any run of white space."""
     names: Sequence[str]
@@ -35,7 +37,8 @@ class Layout:
     """For each row, the slice of the file's lines that it came from."""
 
 
-def find_layout(lines: Sequence[str], options: Options) -> Layout:
+def find_layout(lines: Sequence[str], options: Options) -> TableLayout:
+    """Work out how a table is written, as far as the options do not say."""
     delimiter = {"tab": "\t", "\\t": "\t", "space": " "}.get(
         options.delimiter or "", options.delimiter
     )
@@ -63,7 +66,7 @@ def find_layout(lines: Sequence[str], options: Options) -> Layout:
             f"line {spans[start][0] + 1} has {width} cells, more than the header; if commas are "
             "also decimal marks, save it with semicolons, or else set the option header"
         )
-    layout = Layout(delimiter, names, numeric, rows[start:], spans[start:])
+    layout = TableLayout(delimiter, names, numeric, rows[start:], spans[start:])
     _check_rows(layout)
     return layout
 
@@ -210,7 +213,7 @@ def _find_names(above: Sequence[str], delimiter: str, width: int, options: Optio
     return max(fitting, key=merit, default=[""] * width)
 
 
-def _check_rows(layout: Layout) -> None:
+def _check_rows(layout: TableLayout) -> None:
     width = len(layout.names)
     for row, (first, _) in zip(layout.rows, layout.spans, strict=True):
         if len(row) == width:

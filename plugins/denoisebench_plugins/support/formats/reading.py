@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from denoisebench import FloatArray, InputError
-from denoisebench_plugins.support.formats.document import Document, NoData, Options
+from denoisebench_plugins.support.formats.document import DataFile, NoData, Options
 
 IMAGES = (".png", ".tif", ".tiff", ".jpg", ".jpeg", ".bmp", ".pgm", ".ppm")
 TABLES = (".csv", ".tsv", ".txt", ".dat")
@@ -19,7 +19,7 @@ READERS = {
 }
 
 
-def read(path: Path, options: Options | None = None) -> Document:
+def read(path: Path, options: Options | None = None) -> DataFile:
     """Read a file, or raise `InputError` with its name and the cause."""
     options = options or Options()
     if not path.is_file():
@@ -30,7 +30,7 @@ def read(path: Path, options: Options | None = None) -> Document:
         raise InputError(f"{path}: the file is empty")
     reader = import_module(f"{__package__}.{READERS[path.suffix.lower()]}")
     try:
-        document: Document = reader.read(path, options)
+        document: DataFile = reader.read(path, options)
         for name, values in document.parts.items():
             _check_values(values, name, options)
     except NoData as error:

@@ -17,8 +17,8 @@ from denoisebench_plugins.support.formats.cells import (
     parse,
     spell,
 )
-from denoisebench_plugins.support.formats.document import Document, Options, menu, position
-from denoisebench_plugins.support.formats.layout import Layout, find_layout
+from denoisebench_plugins.support.formats.document import DataFile, Options, menu, position
+from denoisebench_plugins.support.formats.layout import TableLayout, find_layout
 from denoisebench_plugins.support.formats.reading import TABLES
 
 MAX_BYTES = 100_000_000
@@ -33,7 +33,8 @@ class _Column:
     decimal: Decimal
 
 
-def read(path: Path, options: Options) -> Document:
+def read(path: Path, options: Options) -> DataFile:
+    """Read the columns of a text table."""
     text = _read_text(path, options.encoding)
     mark = _BYTE_ORDER_MARK if text.startswith(_BYTE_ORDER_MARK) else ""
     lines = io.StringIO(text.removeprefix(mark), newline="").readlines()
@@ -53,7 +54,7 @@ def read(path: Path, options: Options) -> Document:
         changed = _with_rows(lines, layout, [[row[0] for row in rows]] if is_row else rows)
         target.write_bytes((mark + changed).encode(options.encoding, "surrogateescape"))
 
-    return Document({name: column.values for name, column in columns.items()}, write, TABLES)
+    return DataFile({name: column.values for name, column in columns.items()}, write, TABLES)
 
 
 def _read_text(path: Path, encoding: str) -> str:
@@ -69,18 +70,18 @@ def _read_text(path: Path, encoding: str) -> str:
     return text
 
 
-def _transposed(layout: Layout) -> Layout:
+def _transposed(layout: TableLayout) -> TableLayout:
     rows = [[cell] for cell in layout.rows[0]]
     return replace(layout, names=[""], numeric=[0], rows=rows, spans=[layout.spans[0]] * len(rows))
 
 
-def _title(layout: Layout, at: int) -> str:
+def _title(layout: TableLayout, at: int) -> str:
     name = layout.names[at]
     is_usable = name and name.isprintable() and layout.names.count(name) == 1
     return name if is_usable else f"column {at + 1}"
 
 
-def _pick(layout: Layout, options: Options) -> Sequence[int]:
+def _pick(layout: TableLayout, options: Options) -> Sequence[int]:
     if options.columns:
         return [position(column, layout.names, noun="column") for column in options.columns]
     # Beside a column such as "1.5 V", the only plain numbers are likely to be times.
@@ -91,7 +92,7 @@ def _pick(layout: Layout, options: Options) -> Sequence[int]:
     return layout.numeric
 
 
-def _read_column(layout: Layout, at: int, options: Options) -> _Column:
+def _read_column(layout: TableLayout, at: int, options: Options) -> _Column:
     cells = [row[at] if at < len(row) else "" for row in layout.rows]
     decimal = options.decimal or _find_decimal(cells, layout)
     values = parse(cells, decimal)
@@ -108,7 +109,7 @@ def _read_column(layout: Layout, at: int, options: Options) -> _Column:
     return _Column(at, values, decimal)
 
 
-def _fault(cell: str, index: int, layout: Layout, decimal: Decimal) -> str:
+def _fault(cell: str, index: int, layout: TableLayout, decimal: Decimal) -> str:
     if np.isinf(parse([cell], decimal)[0]):
         return "is not finite"
     fault = f"is not a number with a decimal {decimal}"
@@ -118,7 +119,7 @@ def _fault(cell: str, index: int, layout: Layout, decimal: Decimal) -> str:
     return fault
 
 
-def _find_decimal(cells: Sequence[str], layout: Layout) -> Decimal:
+def _find_decimal(cells: Sequence[str], layout: TableLayout) -> Decimal:
     """The mark with which most cells are numbers, unless both marks read them all."""
     # Semicolons come from places where 1.234 may well be a thousand and more.
     if layout.delimiter != ";" and "," not in "".join(cells):
@@ -136,7 +137,7 @@ def _find_decimal(cells: Sequence[str], layout: Layout) -> Decimal:
     return "comma" if layout.delimiter == ";" else "point"
 
 
-def _with_rows(lines: Sequence[str], layout: Layout, rows: Sequence[Sequence[str]]) -> str:
+def _with_rows(lines: Sequence[str], layout: TableLayout, rows: Sequence[Sequence[str]]) -> str:
     """The file's text with new rows of data. Titles, comments and empty lines stay as they were."""
     text = io.StringIO(newline="")
     ending = lines[0][len(lines[0].rstrip("\r\n")) :] or "\n"

@@ -53,6 +53,8 @@ def aligned_zeros(*shape: int) -> NDArray[np.float32]:
 
 
 class VectorType(types.Type):  # type: ignore[misc]
+    """Numba's type for a vector of float32 lanes."""
+
     def __init__(self, lanes: int) -> None:
         self.lanes = lanes
         super().__init__(f"float32x{lanes}")

@@ -40,6 +40,7 @@ def blank_columns(count: int, plane: Plane) -> NDArray[np.float32]:
 
 
 def column_spectra(plane: Plane, transform: Callable[[Eight], Eight], *, out: Columns) -> Columns:
+    """The transform of every run of 8 samples down a plane's columns."""
     _transform_columns(plane, matrix_of(transform).T.astype(np.float32, order="C"), out)
     return out
 
@@ -54,6 +55,7 @@ def average(sums: Columns, weights: Plane, inverse: Callable[[Eight], Eight]) ->
 
 @inlined
 def load_block(array: NDArray[np.float32], index: int) -> Eight:
+    """Read the 8×8 block that starts at a flat index."""
     return (
         load(array, index, 8),
         load(array, index + 8, 8),
@@ -68,6 +70,7 @@ def load_block(array: NDArray[np.float32], index: int) -> Eight:
 
 @inlined
 def store_block(array: NDArray[np.float32], index: int, block: Eight) -> None:
+    """Write an 8×8 block from a flat index on."""
     for x in range(8):
         store(array, index + 8 * x, block[x])
 

@@ -23,6 +23,7 @@ _COARSE = (8 + 32 * _LIFT**2) ** -0.5
 
 
 def matrix_of(transform: Callable[[Eight], Eight]) -> NDArray[np.float64]:
+    """The 8×8 matrix of a transform."""
     return np.array(transform(tuple(np.eye(8))))
 
 
@@ -39,6 +40,7 @@ def dct(x: Eight) -> Eight:
 
 @inlined
 def inverse_dct(c: Eight) -> Eight:
+    """Undo the 8-point DCT."""
     c0, c1, c2, c3, c4, c5, c6, c7 = c
     outer, inner = _C4 * (c0 + c4), _C4 * (c0 - c4)
     a, b = _reflect(c2, c6)
@@ -85,6 +87,7 @@ def bior(x: Eight) -> Eight:
 
 @inlined
 def inverse_bior(c: Eight) -> Eight:
+    """Undo the 8-point biorthogonal wavelet transform."""
     c0, c1, c2, c3, c4, c5, c6, c7 = c
     mean, coarse = _C4 * c0, (1 / 8 / _COARSE) * c1
     left, right = mean + coarse, mean - coarse

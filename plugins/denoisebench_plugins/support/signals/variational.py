@@ -15,6 +15,7 @@ _operator = lru_cache(Operator)
 
 
 def chosen_operator(choice: OperatorChoice, model: object) -> Operator:
+    """The operator that a parameter names, which may be the source's own."""
     if not isinstance(choice, str):
         return _operator(tuple(choice))
     operator = getattr(model, "operator", None)

@@ -1,0 +1,105 @@
+"""Each `expect` entry of a suite, set against what the run measured."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal
+
+import numpy as np
+
+from denoisebench.analysis.scores import SourceScores, tabulate
+from denoisebench.analysis.statistics import mean
+from denoisebench.results.manifest import Manifest
+from denoisebench.results.run import Run
+from denoisebench.suite.schema import Expectation
+
+Lack = Literal["source", "denoiser", "level", "item", "failed", "score"]
+"""What the run lacks, if a value cannot be checked."""
+
+
+class Outcome(StrEnum):
+    """The verdict on one expected value."""
+
+    MET = "met"
+    MISSED = "missed"
+    NOT_CHECKED = "not checked"
+    CONTEXT = "context"
+    """The entry says `check: none`."""
+
+
+@dataclass(frozen=True)
+class ExpectedValue:
+    """One expected value, on one source at one level."""
+
+    entry: Expectation
+    source: str
+    metric: str
+    level: float
+    expected: float
+    measured: float
+    """NaN if there is nothing to compare, and then `reason` says why."""
+    reason: Lack | None
+
+    @property
+    def outcome(self) -> Outcome:
+        if self.entry.check == "none":
+            return Outcome.CONTEXT
+        if math.isnan(self.measured):
+            return Outcome.NOT_CHECKED
+        low, high = self.expected - self.entry.tolerance, self.expected + self.entry.tolerance
+        too_low = self.measured < low and self.entry.check != "at-most"
+        too_high = self.measured > high and self.entry.check != "at-least"
+        return Outcome.MISSED if too_low or too_high else Outcome.MET
+
+
+def verdicts(run: Run) -> list[ExpectedValue]:
+    """Each expected value of a run's suite, with what was measured."""
+    return judge(run.manifest, tabulate(run)) if run.manifest.expect else []
+
+
+def judge(manifest: Manifest, scores: Sequence[SourceScores]) -> list[ExpectedValue]:
+    """As `verdicts`, from scores that are tabulated already."""
+    by_source = {each.source.label: each for each in scores}
+    sources = [*by_source, *(entry.label for entry in manifest.left_out if entry.kind == "source")]
+    suite_levels = manifest.noise.levels if manifest.noise else [0]
+    found = []
+    for entry in manifest.expect:
+        metric = entry.metric or manifest.metrics[0].name
+        for source in [entry.source] if entry.source else sources:
+            each = by_source.get(source)
+            for level, value in _values(entry, each.levels if each else suite_levels).items():
+                measured, reason = _measure(entry, each, metric, level)
+                found.append(ExpectedValue(entry, source, metric, level, value, measured, reason))
+    return found
+
+
+def _values(entry: Expectation, levels: Sequence[float]) -> dict[float, float]:
+    if entry.value is None:
+        return dict(entry.values or {})
+    return dict.fromkeys(levels if entry.level is None else [entry.level], entry.value)
+
+
+def _measure(
+    entry: Expectation, scores: SourceScores | None, metric: str, level: float
+) -> tuple[float, Lack | None]:
+    if scores is None:
+        return math.nan, "source"
+    names = [method.name for method in scores.methods]
+    if entry.denoiser not in names:
+        return math.nan, "denoiser"
+    if level not in scores.levels:
+        return math.nan, "level"
+    if entry.item is not None and entry.item not in scores.items:
+        return math.nan, "item"
+    cell = names.index(entry.denoiser), scores.levels.index(level)
+    if scores.failed[cell]:
+        return math.nan, "failed"
+    standing = scores.standings[metric]
+    if entry.item is None:
+        measured = math.nan if standing.partial[cell] else standing.average.value[cell]
+    else:
+        measured = mean(standing.cases[cell][scores.items.index(entry.item)])
+    if np.isnan(measured):
+        return math.nan, "score"
+    return float(measured), None

@@ -1,0 +1,58 @@
+"""How far each denoiser falls short of the optimal one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from denoisebench.analysis.scores import Mask, SourceScores
+from denoisebench.analysis.statistics import Average
+
+
+@dataclass(frozen=True)
+class Gap:
+    """How far each method falls short of the optimal one, at each level of one source."""
+
+    optimum: int
+    """The index of the optimal method."""
+    metric: str
+    is_ratio: bool
+    """It is the ratio of two means in dB, and not a difference."""
+    unit: str
+    estimate: Average
+    known: Mask
+    """By method and level: both it and the optimum have all their scores."""
+
+
+def gap_to_optimum(scores: SourceScores) -> Gap | None:
+    """Measure it by a metric in dB or, failing that, by the ratio of an error."""
+    standing = min(
+        scores.standings.values(),
+        key=lambda each: (
+            not each.scored_items,
+            each.metric.unit != "dB",
+            each.metric.better != "lower",
+        ),
+    )
+    complete = ~np.isnan(standing.average.value) & ~standing.partial
+    optima = [i for i, each in enumerate(scores.methods) if each.optimal and complete[i].any()]
+    if not optima:
+        return None
+    optimum = optima[0]
+    known = complete & complete[optimum]
+    known[optimum] = False
+    if not known.any():
+        return None
+
+    cases, metric = standing.cases, standing.metric
+    if metric.unit != "dB" and metric.better == "lower" and not (cases < 0).any():
+        return Gap(
+            optimum,
+            metric.name,
+            True,
+            "dB",
+            standing.averager.decibels(cases, cases[optimum]),
+            known,
+        )
+    merit = standing.sign * cases
+    difference = standing.averager.difference(merit[optimum], merit)
+    return Gap(optimum, metric.name, False, metric.unit, difference, known)

@@ -1,0 +1,161 @@
+"""A run's results as one array per source and metric, and the ranking that they give."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from denoisebench.analysis.statistics import Average, Averager
+from denoisebench.api.arrays import FloatArray
+from denoisebench.api.errors import BROKEN, Status
+from denoisebench.results.manifest import Manifest, MethodRecord, MetricRecord, SourceRecord
+from denoisebench.results.run import Run
+
+Mask: TypeAlias = NDArray[np.bool_]
+
+_NEGLIGIBLE_DB = 0.005
+"""A lead that tables round to zero."""
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One metric on one source. Arrays are indexed by method, level, item and repeat."""
+
+    metric: MetricRecord
+    cases: FloatArray
+    """NaN throughout a level at which the method failed, so that no average hides a failure."""
+    reliable: Mask
+    """The methods with no failed case in the whole run."""
+    averager: Averager
+
+    @property
+    def sign(self) -> int:
+        return 1 if self.metric.better == "higher" else -1
+
+    @property
+    def scored_items(self) -> int:
+        return int((~np.isnan(self.cases)).any(axis=(0, 1, 3)).sum())
+
+    @cached_property
+    def average(self) -> Average:
+        return self.averager(self.cases)
+
+    @cached_property
+    def partial(self) -> Mask:
+        """Where an average lacks cases that another method's includes."""
+        present = ~np.isnan(self.cases)
+        lacking = (present.any(axis=0) & ~present).any(axis=(-1, -2))
+        return np.asarray(lacking & present.any(axis=(-1, -2)))
+
+    @cached_property
+    def ranked(self) -> Mask:
+        return np.asarray(self.reliable[:, None] & ~self.partial & ~np.isnan(self.average.value))
+
+    @cached_property
+    def order(self) -> NDArray[np.intp]:
+        """The methods at each level, best first and unranked last."""
+        merit = np.where(self.ranked, self.sign * self.average.value, np.nan)
+        return np.argsort(-merit, axis=0, kind="stable")
+
+    @cached_property
+    def lead(self) -> Average:
+        """How far the best method at each level is ahead of each method."""
+        best = self.cases[self.order[0], np.arange(self.cases.shape[1])]
+        return self.averager.difference(self.sign * best, self.sign * self.cases)
+
+    @cached_property
+    def best(self) -> Mask:
+        top = np.take_along_axis(self.average.value, self.order[:1], axis=0)
+        equal = np.isclose(self.average.value, top, rtol=1e-10, atol=0)
+        return np.asarray(self.ranked & equal & (self.ranked.sum(axis=0) > 1))
+
+    @cached_property
+    def tied(self) -> Mask:
+        is_negligible = (self.metric.unit == "dB") & (self.lead.value < _NEGLIGIBLE_DB)
+        is_close = (self.lead.low <= 0) | is_negligible
+        return np.asarray(self.ranked & ~self.best & self.best.any(axis=0) & is_close)
+
+
+@dataclass(frozen=True)
+class SourceScores:
+    """Everything that was measured on one source."""
+
+    manifest: Manifest
+    source: SourceRecord
+    rows: pd.DataFrame
+    methods: Sequence[MethodRecord]
+    levels: Sequence[float]
+    items: Sequence[str]
+    repeats: int
+    failed: Mask
+    """By method and level, as is `skipped`."""
+    skipped: Mask
+    seconds: FloatArray
+    """Each method's median time for a case; NaN if it has none, or is not timed."""
+    standings: Mapping[str, Standing]
+
+    @property
+    def ranking(self) -> Standing:
+        return next(iter(self.standings.values()))
+
+
+def tabulate(run: Run) -> list[SourceScores]:
+    """Arrange a run's rows by source."""
+    results = run.results
+    unreliable = set(results["method"][results["status"].isin(BROKEN)])
+    reliable = np.array([method.name not in unreliable for method in run.manifest.methods])
+    rows = dict(iter(results.groupby("source", sort=False)))
+    return [
+        _source_scores(run, source, rows[source.label], reliable)
+        for source in run.manifest.sources
+        if source.label in rows
+    ]
+
+
+def _source_scores(
+    run: Run, source: SourceRecord, rows: pd.DataFrame, reliable: Mask
+) -> SourceScores:
+    methods = run.manifest.methods
+    method = pd.Index([record.name for record in methods]).get_indexer(pd.Index(rows["method"]))
+    level, levels = pd.factorize(rows["level"].to_numpy(float))
+    item, items = pd.factorize(rows["item"])
+    repeat = rows["repeat"].to_numpy(int)
+    shape = (len(methods), len(levels), len(items), int(repeat.max()) + 1)
+
+    def spread(column: "pd.Series[float] | pd.Series[bool]") -> FloatArray:
+        cases = np.full(shape, np.nan)
+        cases[method, level, item, repeat] = column.to_numpy(float)
+        return cases
+
+    ok = rows["status"] == Status.OK
+    failed = np.asarray((spread(rows["status"].isin(BROKEN)) == 1).any(axis=(-1, -2)))
+    skipped = ~failed & ~(spread(ok) == 1).any(axis=(-1, -2))
+    seconds = rows["seconds"][ok].groupby(method[ok]).median().reindex(range(len(methods)))
+    averager = Averager.choose(
+        items=len(items),
+        repeats=shape[-1],
+        synthetic=source.synthetic,
+        average=run.manifest.protocol.average,
+    )
+    standings = {}
+    for metric in run.manifest.metrics:
+        cases = spread(rows[metric.name].where(ok))
+        cases[failed] = np.nan
+        standings[metric.name] = Standing(metric, cases, reliable, averager)
+    return SourceScores(
+        manifest=run.manifest,
+        source=source,
+        rows=rows,
+        methods=methods,
+        levels=levels.tolist(),
+        items=items.tolist(),
+        repeats=shape[-1],
+        failed=failed,
+        skipped=skipped,
+        seconds=np.where([record.timed for record in methods], seconds.to_numpy(float), np.nan),
+        standings=standings,
+    )

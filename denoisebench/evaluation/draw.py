@@ -1,0 +1,30 @@
+"""Making a sample of an item, by adding noise."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from denoisebench.api.arrays import as_estimate
+from denoisebench.evaluation.method import Method
+from denoisebench.evaluation.sample import Coordinates, Item, Protocol, Sample
+from denoisebench.noise.estimate import estimate_sigma
+from denoisebench.noise.model import NoiseModel
+
+
+def draw(
+    item: Item, at: Coordinates, noise: Method | None, protocol: Protocol, model: object = None
+) -> Sample:
+    """The sample that every denoiser gets at these coordinates."""
+    noisy, told = item.noisy, NoiseModel(at.sigma, origin="assumed")
+    if noisy is None:
+        assert noise is not None
+        add = noise.bind(item.layout, at.seed, model=model, data_range=item.data_range)
+        returned = add(item.clean.copy(), at.sigma)
+        if isinstance(returned, tuple) and list(map(type, returned[1:])) == [NoiseModel]:
+            returned, told = returned
+        noisy = as_estimate(returned, item.clean.shape)
+    if protocol.clip_noisy and item.layout != "signal":
+        noisy, told = np.clip(noisy, 0, 1), replace(told, origin="assumed")
+    if protocol.blind:
+        told = NoiseModel(estimate_sigma(noisy), origin="estimated")
+    return Sample(noisy, item.clean, item.layout, told, at, item.data_range, model)

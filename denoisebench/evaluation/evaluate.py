@@ -1,0 +1,94 @@
+"""Evaluating a method on a sample. Workers, `debug`, `check` and `denoise` all come here."""
+
+import math
+import time
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from denoisebench.api.arrays import FloatArray, as_estimate
+from denoisebench.api.errors import BadArray, Skip
+from denoisebench.evaluation.method import Method
+from denoisebench.evaluation.result import Result
+from denoisebench.evaluation.sample import Protocol, Sample
+
+
+def evaluate(
+    method: Method,
+    sample: Sample,
+    metrics: Mapping[str, Method] | None = None,
+    protocol: Protocol = Protocol(),  # noqa: B008
+    *,
+    estimate: FloatArray | None = None,
+    clock: Callable[[], float] = time.perf_counter,
+) -> Result:
+    """Denoise a sample and score the estimate. What a component raises becomes the result.
+
+    Args:
+        method: The denoiser.
+        sample: What it is given.
+        metrics: The metrics by name. They need a sample with clean data.
+        protocol: What is done to an image's estimate before it is scored.
+        estimate: What the denoiser gave earlier, so that it need not run again.
+        clock: What times the denoiser.
+    """
+    result, running = Result(estimate=estimate), method
+    try:
+        if result.estimate is None:
+            result.estimate, result.details["seconds"] = _denoise(method, sample, clock)
+        scored = as_scored(result.estimate, sample, protocol)
+        for name, running in (metrics or {}).items():
+            try:
+                result.scores[name] = measure(running, sample, scored, protocol.crop_border)
+            except Skip as reason:
+                result.scores[name] = str(reason)
+    except (Exception, SystemExit) as error:
+        return Result.of_error(error, running.component)
+    return result
+
+
+def as_scored(estimate: FloatArray, sample: Sample, protocol: Protocol) -> FloatArray:
+    """An estimate as the metrics see it: an image is clipped and rounded, if the protocol says."""
+    if sample.layout == "signal" or not (protocol.clip_estimate or protocol.round_8bit):
+        return estimate
+    clipped = np.clip(estimate, 0, 1)
+    return np.round(clipped * 255) / 255 if protocol.round_8bit else clipped
+
+
+def measure(metric: Method, sample: Sample, estimate: FloatArray, border: int = 0) -> float:
+    """One metric's score for an estimate, leaving out the border of an image."""
+
+    def part(array: FloatArray) -> FloatArray:
+        is_cropped = border and sample.layout != "signal"
+        view = array[border:-border, border:-border].copy() if is_cropped else array.view()
+        view.flags.writeable = False
+        return view
+
+    if sample.clean is None:
+        raise Skip("needs clean data")
+    call = _bind(metric, sample, noisy=part(sample.noisy), sigma=sample.coordinates.sigma)
+    returned = call(part(sample.clean), part(estimate))
+    if returned is None or len(getattr(returned, "shape", ())):
+        raise BadArray(f"returned {type(returned).__name__}, not one number")
+    if math.isnan(score := float(returned)):
+        raise BadArray("returned NaN")
+    return score
+
+
+def _denoise(
+    method: Method, sample: Sample, clock: Callable[[], float]
+) -> tuple[FloatArray, float]:
+    call, y = _bind(method, sample), sample.noisy.copy()
+    with np.errstate():  # Whatever the denoiser sets ends with the call.
+        start = clock()
+        returned = call(y, sample.noise.sigma)
+        seconds = clock() - start
+    return as_estimate(returned, sample.noisy.shape), seconds
+
+
+def _bind(method: Method, sample: Sample, **more: object) -> Callable[..., Any]:
+    seed = sample.coordinates.seed
+    return method.bind(
+        sample.layout, seed, model=sample.model, data_range=sample.data_range, **more
+    )

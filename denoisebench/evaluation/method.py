@@ -1,0 +1,78 @@
+"""A method: the one way in which a component is set up and called."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+from denoisebench.api.arrays import FloatArray
+from denoisebench.api.errors import Skip
+from denoisebench.api.traits import Layout
+from denoisebench.components.component import Component
+from denoisebench.evaluation.seeds import generator_for
+
+_PLURALS = {"signal": "1-D signals", "gray": "gray images", "colour": "colour images"}
+
+
+@dataclass(frozen=True, eq=False)
+class Method:
+    """A component with its parameters. A class is set up when it is first needed."""
+
+    component: Component
+    params: Mapping[str, Any]
+    """Those that each call takes."""
+    set_up: Callable[[], Callable[..., Any]]
+
+    @classmethod
+    def of(
+        cls,
+        component: Component,
+        values: Mapping[str, Any],
+        training: Sequence[FloatArray] | None = None,
+        **offered: Any,
+    ) -> "Method":
+        """From checked parameters, the items to fit on, and the reserved arguments of set-up."""
+        for_setup, for_call = component.split(values)
+        return cls(component, for_call, partial(_set_up, component, for_setup, training, offered))
+
+    @cached_property
+    def ready(self) -> Callable[..., Any]:
+        """The function itself, or an instance of the class."""
+        return self.set_up()
+
+    def bind(self, layout: Layout | None, seed: int, **offered: Any) -> Callable[..., Any]:
+        """A function of the data alone, given those `offered` arguments that it asks for."""
+        component = self.component
+        if layout is not None:
+            require_accepted(component, layout)
+        ready = self.ready
+        reserved = component.call.supply({**offered, "rng": generator_for(seed, component.kind)})
+
+        def call(*data: Any) -> Any:
+            with component.code.scope:
+                return ready(*data, **self.params, **reserved)
+
+        return call
+
+
+def require_accepted(component: Component, layout: Layout) -> None:
+    """Skip a component that does not take data of this layout."""
+    if layout not in (accepts := component.traits.accepts):
+        raise Skip(
+            f"it takes {' and '.join(map(_PLURALS.__getitem__, accepts))}, not {_PLURALS[layout]}"
+        )
+
+
+def _set_up(
+    component: Component,
+    params: Mapping[str, Any],
+    training: Sequence[FloatArray] | None,
+    offered: Mapping[str, Any],
+) -> Any:
+    ready, offered = component.code.value, {**offered, "rng": generator_for(0)}
+    if component.is_class:
+        with component.code.scope:
+            ready = ready(**params, **component.init.supply(offered))
+            if component.fit is not None and training is not None:
+                ready.fit([item.copy() for item in training], **component.fit.supply(offered))
+    return ready

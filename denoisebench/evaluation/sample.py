@@ -1,0 +1,57 @@
+"""A sample, which is what a denoiser is given, and the things that it is made from."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from denoisebench.api.arrays import FloatArray
+from denoisebench.api.traits import Layout
+from denoisebench.noise.model import NoiseModel
+
+
+class Item(NamedTuple):
+    """One signal or image of a source."""
+
+    name: str
+    clean: FloatArray
+    layout: Layout
+    data_range: tuple[float, float] | None
+    noisy: FloatArray | None = None
+    """Set, with `sigma`, if the item comes with real noise."""
+    sigma: float | None = None
+
+
+class Coordinates(NamedTuple):
+    """Where a sample lies in a suite, with the σ and the seed that follow from that."""
+
+    source: str = ""
+    item: str = ""
+    level: int | float = 0
+    repeat: int = 0
+    sigma: float = 0.0
+    seed: int = 0
+    swept: Mapping[str, Any] = {}
+    """The values that sweeps set, by their columns in the results, such as `source.rate`."""
+
+
+class Sample(NamedTuple):
+    """One noisy signal or image, and all that is known of it."""
+
+    noisy: FloatArray
+    clean: FloatArray | None
+    layout: Layout
+    noise: NoiseModel
+    """What the denoiser is told. In a blind suite it is an estimate."""
+    coordinates: Coordinates = Coordinates()
+    data_range: tuple[float, float] | None = None
+    model: object = None
+    """The source's probability model."""
+
+
+class Protocol(NamedTuple):
+    """The rules by which samples are made and images are scored; see docs/suites.md."""
+
+    blind: bool = False
+    clip_noisy: bool = False
+    clip_estimate: bool = False
+    round_8bit: bool = False
+    crop_border: int = 0

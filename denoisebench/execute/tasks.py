@@ -1,0 +1,52 @@
+"""What the runner sends to its workers. Each task is answered by one `Result`."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from denoisebench.api.arrays import FloatArray
+from denoisebench.evaluation.sample import Coordinates, Item
+from denoisebench.suite.entry import Space
+
+
+class Settings(NamedTuple):
+    """What holds for every worker of a run."""
+
+    folder: Path
+    timeout: float
+    threads: int
+    code_key: str
+    """Names the folder in which plugins' own `njit(cache=True)` kernels are kept."""
+    use_cache: bool
+    offline: bool
+    is_remote: bool = False
+
+
+class CaseTask(NamedTuple):
+    """Draw one sample, denoise it, and score it with the job's metrics of these names."""
+
+    item: Item
+    at: Coordinates
+    tuned: Mapping[str, Any]
+    metrics: Sequence[str]
+    estimate: FloatArray | None = None
+    """From the cache, so that the denoiser need not run."""
+    keep: bool = False
+    """The cache has room for the estimate."""
+    is_shown: bool = False
+    """The report shows this case, so a preview and the exhibits are wanted."""
+
+
+class SearchTask(NamedTuple):
+    """Find the best parameters for each group of samples."""
+
+    items: Mapping[str, Item]
+    grid: Sequence[Coordinates]
+    groups: Sequence[Sequence[int]]
+    """Each holds indices into `grid`."""
+    space: Space
+    budget: int
+    metric: str
+
+
+Task = CaseTask | SearchTask

@@ -1,0 +1,85 @@
+"""Carrying out a search: try settings of the parameters on each group of samples."""
+
+import math
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Annotated, Any, get_args, get_origin
+
+import numpy as np
+
+from denoisebench.api.errors import Skip
+from denoisebench.api.traits import Range
+from denoisebench.components.component import Component
+from denoisebench.evaluation.result import Result
+from denoisebench.execute.tasks import SearchTask
+from denoisebench.execute.worker.cases import evaluate_seeded
+from denoisebench.execute.worker.search import Axis, Interval, bounds_reached, maximise
+from denoisebench.execute.worker.worker import Worker
+from denoisebench.processes.watch import WATCH
+
+
+def run_search(worker: Worker, task: SearchTask) -> Result:
+    """Give, for each group, the best setting, the bounds that it lies on, and a remark."""
+    job, metric = worker.job, worker.job.metrics[task.metric]
+    samples = [worker.sample(task.items[at.item], at) for at in task.grid]
+    with WATCH.setting_up():
+        sign = 1 if worker.component(metric).traits.better == "higher" else -1
+        denoiser = worker.component(job.denoiser)
+    sigma = float(np.median([at.sigma for at in task.grid]))
+    axes = {
+        name: _axis(denoiser, name, axis, sigma)
+        for name, axis in task.space.items()
+        # A range in units of σ has no extent at σ = 0, so the parameter keeps its default.
+        if sigma or not (isinstance(axis, Range) and axis.sigma_power)
+    }
+    scores: dict[tuple[str, int], float] = {}  # The groups of cross-validation share their trials.
+    errors: dict[str, BaseException] = {}
+
+    def trial(setting: Mapping[str, Any], index: int) -> float:
+        if (key := (repr(setting), index)) not in scores:
+            item = task.items[task.grid[index].item]
+            WATCH.next_call()
+            metrics = {task.metric: worker.method(metric, item)}
+            method = worker.method(job.denoiser, item, setting, is_trial=True)
+            result = evaluate_seeded(method, samples[index], metrics, job.protocol)
+            result.or_raise()
+            if isinstance(score := result.scores[task.metric], str):
+                raise Skip(score)
+            scores[key] = sign * score
+        return scores[key]
+
+    def mean_score(group: Sequence[int], setting: Mapping[str, Any]) -> float:
+        try:
+            return sum(trial(setting, index) for index in group) / len(group)
+        except Exception as error:  # One end of a wide range may well be invalid.
+            errors[repr(setting)] = error
+            return -math.inf
+
+    choices = []
+    for group in task.groups:
+        best = maximise(partial(mean_score, group), axes, task.budget)
+        if repr(best) in errors:
+            raise errors[repr(best)]
+        failures = [error for error in errors.values() if not isinstance(error, Skip)]
+        note = (
+            f"{len(failures)} of the settings tried failed ({failures[0]!r:.100})"
+            if failures
+            else ""
+        )
+        choices.append([best, bounds_reached(best, axes), note])
+    return Result(details={"choices": choices})
+
+
+def _axis(component: Component, name: str, declared: Any, sigma: float) -> Axis:
+    if not isinstance(declared, Range):
+        return list(declared)
+    types = _types(component.parameters[name].annotation) if name in component.parameters else ()
+    scale, is_whole = sigma**declared.sigma_power, int in types and float not in types
+    return Interval(declared.low * scale, declared.high * scale, is_whole)
+
+
+def _types(annotation: Any) -> set[Any]:
+    parts = (
+        get_args(annotation)[:1] if get_origin(annotation) is Annotated else get_args(annotation)
+    )
+    return set().union(*map(_types, parts)) if parts else {annotation}

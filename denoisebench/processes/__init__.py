@@ -1,0 +1,1 @@
+"""Calling functions in another process, which may crash or hang. It knows nothing of denoising."""

@@ -1,0 +1,130 @@
+"""Measured values beside published or theoretical ones, laid out as a paper's table is."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from denoisebench.analysis.expectations import ExpectedValue, Outcome
+from denoisebench.report.document import Cell, Statement, Table, Tone
+from denoisebench.report.sections import wording
+from denoisebench.results.manifest import Manifest
+
+_MOST_MISSES = 5
+_TONES: dict[Outcome, Tone] = {Outcome.MET: "good", Outcome.MISSED: "bad"}
+_RULES = {
+    "within": "{names} must be within {tolerance} of the expected value",
+    "at-least": "{names} may be at most {tolerance} below the expected value",
+    "at-most": "{names} may be at most {tolerance} above the expected value",
+    "none": "for {names}, the value in brackets is context only",
+}
+_REASONS = {
+    "source": "{0.source} was left out",
+    "denoiser": "{0.entry.denoiser} was not run",
+    "level": "the level {0.level:g} was not run",
+    "item": "{0.entry.item} was not scored",
+    "failed": "{0.entry.denoiser} has failed cases",
+    "score": "{0.entry.denoiser} has cases with no {0.metric}",
+}
+_EXACT_RULES = _RULES | {
+    "within": "{names} must equal the expected value",
+    "at-least": "{names} must reach the expected value",
+    "at-most": "{names} must not exceed the expected value",
+}
+
+
+def tally(manifest: Manifest, verdicts: Sequence[ExpectedValue]) -> Iterator[Statement]:
+    """How many expected values were met, and the first few misses."""
+    counts = Counter(verdict.outcome for verdict in verdicts)
+    checks = (Outcome.MET, Outcome.MISSED, Outcome.NOT_CHECKED)
+    if text := ", ".join(f"{counts[outcome]} {outcome}" for outcome in checks if counts[outcome]):
+        tone: Tone = "bad" if counts[Outcome.MISSED] else ""
+        yield Statement(f"{text}.", lead="Expected values", tone=tone)
+    for miss in [each for each in verdicts if each.outcome is Outcome.MISSED][:_MOST_MISSES]:
+        entry = miss.entry
+        rule = _rule(entry.check, "it", wording.compact(entry.tolerance))
+        yield Statement(
+            f"{wording.denoiser_name(manifest, entry.denoiser)} on {entry.item or miss.source} at "
+            f"{wording.level_name(manifest, miss.source, miss.level)}: {miss.metric} is "
+            f"{wording.compact(miss.measured)}, but {rule}, "
+            f"{wording.compact(miss.expected)}.",
+            lead="Missed",
+            tone="bad",
+        )
+
+
+def expected_tables(manifest: Manifest, verdicts: Sequence[ExpectedValue]) -> Iterator[Table]:
+    """A table for each source and metric that has expected values."""
+    groups = defaultdict(list)
+    for verdict in verdicts:
+        groups[verdict.source, verdict.metric].append(verdict)
+    for group in groups.values():
+        yield _table(manifest, group)
+
+
+def _table(manifest: Manifest, verdicts: Sequence[ExpectedValue]) -> Table:
+    source = verdicts[0].source
+    metric = next(each for each in manifest.metrics if each.name == verdicts[0].metric)
+    # A denoiser with two expectations for one cell gets a second column.
+    seen: Counter[object] = Counter()
+    columns: dict[tuple[str, int], dict[tuple[str | None, float], ExpectedValue]] = defaultdict(
+        dict
+    )
+    for verdict in verdicts:
+        place = verdict.entry.item, verdict.level
+        columns[verdict.entry.denoiser, seen[verdict.entry.denoiser, place]][place] = verdict
+        seen[verdict.entry.denoiser, place] += 1
+
+    items = list(dict.fromkeys(verdict.entry.item for verdict in verdicts))
+    places = dict.fromkeys((verdict.entry.item, verdict.level) for verdict in verdicts)
+    labels = ["item", "noise"] if any(items) else ["noise"]
+    rows = [
+        [Cell(item or "all items"), Cell(wording.level_name(manifest, source, level))][
+            -len(labels) :
+        ]
+        + [_cell(column.get((item, level)), metric.unit) for column in columns.values()]
+        for item, level in sorted(places, key=lambda place: items.index(place[0]))
+    ]
+    return Table(
+        f"{source}: {wording.metric_name(metric)} as measured, and (as expected)",
+        [*labels, *(wording.denoiser_name(manifest, name) for name, _ in columns)],
+        rows,
+        list(_notes(verdicts)),
+        labels=len(labels),
+    )
+
+
+def _cell(verdict: ExpectedValue | None, unit: str) -> Cell:
+    if verdict is None:
+        return Cell("")
+    outcome = verdict.outcome
+    return Cell(
+        "" if math.isnan(verdict.measured) else wording.score(verdict.measured, unit),
+        f"({wording.score(verdict.expected, unit)})",
+        "" if outcome is Outcome.CONTEXT else outcome.value,
+        _TONES.get(outcome, ""),
+    )
+
+
+def _notes(verdicts: Sequence[ExpectedValue]) -> Iterator[str]:
+    entries = defaultdict(list)
+    for each in verdicts:
+        entries[each.entry.citation, each.entry.check, each.entry.denoiser].append(each.entry)
+    alike: dict[str, dict[tuple[str, str], list[str]]] = defaultdict(lambda: defaultdict(list))
+    for (citation, check, name), group in entries.items():
+        tolerances = [entry.tolerance for entry in group]
+        span = wording.span(map(wording.compact, (min(tolerances), max(tolerances))))
+        alike[citation][check, span].append(name)
+    for citation, groups in alike.items():
+        rules = [
+            _rule(check, wording.listed(names, most=12), span)
+            for (check, span), names in groups.items()
+        ]
+        yield wording.cited("; ".join(rules), citation)
+    unchecked = (each for each in verdicts if each.outcome is Outcome.NOT_CHECKED)
+    if reasons := [_REASONS[each.reason].format(each) for each in unchecked if each.reason]:
+        yield f"Not checked, as {wording.listed(reasons)}."
+
+
+def _rule(check: str, names: str, tolerance: str) -> str:
+    rules = _EXACT_RULES if tolerance == "0" else _RULES
+    return rules[check].format(names=names, tolerance=tolerance)

@@ -1,0 +1,109 @@
+"""The answer that a report opens on: who wins, by how much, and whether it is beyond noise."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from denoisebench.analysis.scores import SourceScores
+from denoisebench.analysis.statistics import Average, Basis
+from denoisebench.report.document import Statement
+from denoisebench.report.sections.wording import level_of, listed, margin, method_name, score, span
+
+_MOST_WINNERS = 4
+
+
+def finding(scores: SourceScores) -> Statement:
+    """Who wins on one source, at which levels, and how surely."""
+    standing = scores.ranking
+    contested, close = standing.best.any(axis=0), standing.tied.any(axis=0)
+    # Where some wins are clear, the ones that noise decides are not worth announcing.
+    clear = contested & ~close
+    wins = defaultdict(list)
+    for level in np.flatnonzero(clear if clear.any() else contested).tolist():
+        wins[tuple(np.flatnonzero(standing.best[:, level]).tolist())].append(level)
+    if len(wins) > 1 and not clear.any():
+        names = _names(scores, [method for winners in wins for method in winners])
+        text = f"{names} take turns for the best {standing.metric.name}, always within noise."
+        return Statement(text, lead=scores.source.label)
+    foremost = sorted(wins, key=lambda winners: -len(wins[winners]))
+    sentences = [_win(scores, each, wins[each]) for each in foremost[:_MOST_WINNERS]]
+    if len(wins) > _MOST_WINNERS:
+        sentences.append("Others win at further levels.")
+    if clear.any() and close.any():
+        where = _where(scores, np.flatnonzero(close).tolist())
+        sentences.append(f"The best scores are tied {where}.")
+    if (swamped := _swamped(scores)).size:
+        sentences.append(
+            f"Beware: {_where(scores, swamped.tolist())}, an infinite score decides the "
+            "best average, whatever the other cases score."
+        )
+    return Statement(" ".join(sentences) or _uncontested(scores), lead=scores.source.label)
+
+
+def _swamped(scores: SourceScores) -> NDArray[np.intp]:
+    """The levels at which a winner's average is infinite, though not all of its scores are."""
+    standing = scores.ranking
+    has_finite = np.isfinite(standing.cases).any(axis=(-1, -2))
+    swamped = standing.best & np.isinf(standing.average.value) & has_finite
+    return np.flatnonzero(swamped.any(axis=0))
+
+
+def _uncontested(scores: SourceScores) -> str:
+    standing = scores.ranking
+    if not standing.ranked.any():
+        return "No denoiser can be ranked."
+    names = _names(scores, np.flatnonzero(standing.ranked.any(axis=1)).tolist())
+    values = standing.average.value[standing.ranked]
+    extent = span([score(value, standing.metric.unit) for value in (values.min(), values.max())])
+    amount = f"{extent} {standing.metric.unit}".strip()
+    return f"{names} scores {amount} in {standing.metric.name}, with no other denoiser to rank."
+
+
+def _win(scores: SourceScores, winners: Sequence[int], levels: Sequence[int]) -> str:
+    standing, metric = scores.ranking, scores.ranking.metric
+    verb = "has" if len(winners) == 1 else "share"
+    claim = f"{_names(scores, winners)} {verb} the best {metric.name}"
+    if len(scores.levels) > 1:
+        claim += f" {_where(scores, levels)}"
+    contested = [level for level in levels if standing.ranked[:, level].sum() > len(winners)]
+    if not contested:
+        return f"{claim}."
+
+    seconds = standing.order[len(winners), contested]
+    lead = standing.lead[seconds, contested]
+    extent = span([margin(value, metric.unit) for value in (lead.value.min(), lead.value.max())])
+    amount = f"{extent} {metric.unit}".strip()
+    if len(contested) == 1 and np.isfinite(lead.low[0]):
+        ends = span([margin(end[0], metric.unit) for end in (lead.low, lead.high)])
+        amount += f" (95% interval {ends})"
+    if standing.averager.average == "median":  # It need not be the difference of the medians.
+        amount = f"a median of {amount}"
+    rivals = _names(scores, seconds.tolist(), joint="or")
+    rival = rivals if len(set(seconds)) == 1 else f"the runner-up ({rivals})"
+    return f"{claim}, ahead of {rival} by {amount}. {_test(scores, contested, lead)}"
+
+
+def _test(scores: SourceScores, levels: Sequence[int], lead: Average) -> str:
+    standing = scores.ranking
+    if tied := np.flatnonzero(standing.tied[:, levels].any(axis=1)).tolist():
+        return f"The lead is within noise: a paired test ties it with {_names(scores, tied)}."
+    if standing.averager.basis is Basis.NOTHING:
+        return "There are too few cases to tell whether that is beyond noise."
+    if np.isnan(lead.low).any():
+        return "Infinite or missing scores leave the lead untested."
+    if standing.averager.basis is Basis.NOISE:
+        these = "this one item" if len(scores.items) == 1 else f"these {len(scores.items)} items"
+        return f"The lead is beyond noise on {these}."
+    return "The lead is beyond noise."
+
+
+def _where(scores: SourceScores, levels: Sequence[int]) -> str:
+    if len(levels) == len(scores.levels):
+        return "at every noise level"
+    return "at " + level_of(scores, *(scores.levels[i] for i in levels))
+
+
+def _names(scores: SourceScores, methods: Sequence[int], *, joint: str = "and") -> str:
+    return listed((method_name(scores.methods[index]) for index in methods), most=4, joint=joint)

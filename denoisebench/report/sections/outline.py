@@ -1,0 +1,124 @@
+"""The sections of a report, in order, and the limits that keep a huge run's report readable."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+
+from denoisebench.analysis.expectations import ExpectedValue, Outcome, judge
+from denoisebench.analysis.gap import gap_to_optimum
+from denoisebench.analysis.scores import SourceScores, Standing, tabulate
+from denoisebench.report.document import Block, Document, Figure, Section, Statement, Table
+from denoisebench.report.sections import charts, circumstances, expected, samples, tables
+from denoisebench.report.sections.findings import finding
+from denoisebench.report.sections.tuning import tuning_table
+from denoisebench.results.run import Run
+
+FULL, BRIEF = (200, 10_000), (40, 1_000)
+"""The most blocks, and the most table cells, that one section shows."""
+_MOST_CHARTS = 12
+_MOST_EXTRAS = 4
+"""Drawing takes time, so fewer sources get the figures that matter less."""
+
+
+def compose(run: Run, *, brief: bool = False) -> Document:
+    """The whole report or, if `brief`, the part for a terminal or a notebook."""
+    manifest, limits = run.manifest, BRIEF if brief else FULL
+    sources = tabulate(run)
+    verdicts = judge(manifest, sources)
+    names = {method.name for method in manifest.methods}
+
+    def is_context(verdict: ExpectedValue) -> bool:
+        return verdict.outcome is Outcome.CONTEXT and verdict.entry.item is None
+
+    def is_quoted(verdict: ExpectedValue) -> bool:
+        return is_context(verdict) and verdict.entry.denoiser not in names
+
+    def on(scores: SourceScores, standing: Standing) -> list[ExpectedValue]:
+        place = scores.source.label, standing.metric.name
+        return [verdict for verdict in verdicts if (verdict.source, verdict.metric) == place]
+
+    def score_blocks() -> Iterator[Block | None]:
+        for scores in sources:
+            for standing in scores.standings.values():
+                if standing is scores.ranking or standing.scored_items:
+                    quoted = list(filter(is_quoted, on(scores, standing)))
+                    yield tables.score_table(scores, standing, quoted)
+        drawn = (
+            charts.level_figure(each, list(filter(is_context, on(each, each.ranking))))
+            for each in sources
+        )
+        yield from _first(0 if brief else _MOST_CHARTS, drawn)
+
+    def gap_blocks() -> Iterator[Block | None]:
+        gaps = [(scores, gap) for scores in sources if (gap := gap_to_optimum(scores))]
+        yield from (tables.gap_table(scores, gap) for scores, gap in gaps)
+        drawn = (charts.gap_figure(scores, gap) for scores, gap in gaps)
+        yield from _first(0 if brief else _MOST_CHARTS, drawn)
+
+    def section(title: str, blocks: Iterable[Block | None], *, typeset: bool = False) -> Section:
+        return Section(title, list(_within(limits, blocks)), typeset=typeset)
+
+    answer = [
+        *_within(limits, (finding(scores) for scores in sources)),
+        *expected.tally(manifest, verdicts),
+        *circumstances.case_count(run),
+    ]
+    compared = [verdict for verdict in verdicts if not is_quoted(verdict)]
+    sections = [
+        Section("Findings", answer),
+        section("Scores", score_blocks(), typeset=True),
+        section("Gap to the optimal denoiser", gap_blocks(), typeset=True),
+        section("Tuning", (tuning_table(scores) for scores in sources)),
+        section(
+            "Measured against expected values",
+            expected.expected_tables(manifest, compared),
+            typeset=True,
+        ),
+        section("Failures, skips and notes", circumstances.problems(run)),
+    ]
+    if not brief:
+        times = (charts.time_figure(scores) for scores in sources)
+        previews = (samples.preview_figure(manifest, preview) for preview in run.previews)
+        exhibits = (samples.exhibit_block(manifest, exhibit) for exhibit in manifest.exhibits)
+        items = (tables.item_table(scores) for scores in sources)
+        sections[-1:-1] = [
+            section("Quality against time", _first(_MOST_EXTRAS, times)),
+            section("What the denoisers did", _first(_MOST_EXTRAS, previews)),
+            section("Inside the denoisers", _first(_MOST_CHARTS, exhibits)),
+            section("Scores by item", items, typeset=True),
+        ]
+        sections.append(Section("Protocol", list(circumstances.protocol(manifest))))
+    return Document(manifest.name, manifest.description, [s for s in sections if s.blocks])
+
+
+def _first(most: int, blocks: Iterable[Figure | Table | None]) -> list[Figure | Table]:
+    """At most that many, the last of which says so if there are more."""
+    kept = list(islice(filter(None, blocks), most + 1)) if most else []
+    if len(kept) > most:
+        last, remark = kept[most - 1], f"Only the first {most} of these are shown."
+        kept[most - 1 :] = [
+            replace(last, caption=f"{last.caption} {remark}")
+            if isinstance(last, Figure)
+            else replace(last, notes=[*last.notes, remark])
+        ]
+    return kept
+
+
+def _within(limits: tuple[int, int], blocks: Iterable[Block | None]) -> Iterator[Block]:
+    """Pass blocks on until a limit is reached, and then say so."""
+    most_blocks, cells_left = limits
+    too_many = Statement("There is more than fits here; results.csv has every case.", tone="quiet")
+    for count, block in enumerate(filter(None, blocks)):
+        if count == most_blocks:
+            yield too_many
+            return
+        if isinstance(block, Table):
+            if not block.rows:
+                continue
+            room = cells_left // len(block.header)
+            cells_left -= len(block.rows) * len(block.header)
+            if room < len(block.rows):
+                yield from [replace(block, rows=block.rows[:room])] if room > 0 else []
+                yield too_many
+                return
+        yield block

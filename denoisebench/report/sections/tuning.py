@@ -1,0 +1,59 @@
+"""The parameter values that tuning chose."""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from denoisebench.analysis.scores import SourceScores
+from denoisebench.api.errors import Status
+from denoisebench.report.document import Cell, Table
+from denoisebench.report.sections import wording
+from denoisebench.report.sections.tables import level_header, oracle_note
+
+_BOUND = "§"
+
+
+def tuning_table(scores: SourceScores) -> Table | None:
+    """The value chosen for each parameter and level, if any method was tuned."""
+    methods = {method.name: method for method in scores.methods if method.tuning != "fixed"}
+    if not methods:
+        return None
+    rows = scores.rows
+    tuned = rows[rows["method"].isin(methods) & (rows["status"] == Status.OK)]
+    distinct = tuned[["method", "level", "params"]].drop_duplicates()
+
+    chosen: dict[tuple[str, str], dict[float, list[Any]]] = defaultdict(lambda: defaultdict(list))
+    bounded = {
+        (b.method, b.parameter, b.level)
+        for b in scores.manifest.bounds
+        if b.source == scores.source.label
+    }
+    for method, level, params in distinct.itertuples(index=False):
+        for name, value in json.loads(params).items():
+            if name not in methods[method].params:
+                chosen[method, name][level].append(value)
+    if not chosen:
+        return None
+
+    cells = [
+        [Cell(wording.method_name(methods[method])), Cell(name)]
+        + [
+            Cell(_values(values[level]), mark=_BOUND * ((method, name, level) in bounded))
+            for level in scores.levels
+        ]
+        for (method, name), values in chosen.items()
+    ]
+    notes = oracle_note(scores)
+    if bounded:
+        notes.append(f"{_BOUND} On a bound of the search, so a better value may lie beyond it.")
+    if any(len(set(map(str, each))) > 1 for values in chosen.values() for each in values.values()):
+        notes.append("Where there are several values, each fold of the items had its own.")
+    header = ["denoiser", "parameter", *level_header(scores)]
+    return Table(f"{scores.source.label}: tuned values", header, cells, notes, labels=2)
+
+
+def _values(values: Sequence[Any]) -> str:
+    if values and all(isinstance(value, float) for value in values):
+        return wording.span(wording.setting(end, digits=3) for end in (min(values), max(values)))
+    return wording.listed(map(wording.setting, values), most=3) or wording.ABSENT

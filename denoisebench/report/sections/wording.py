@@ -1,0 +1,154 @@
+"""Numbers and names as every part of a report writes them."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from denoisebench.analysis.gap import Gap
+from denoisebench.analysis.scores import SourceScores
+from denoisebench.analysis.statistics import Average
+from denoisebench.api.text import spelled
+from denoisebench.report.document import Cell
+from denoisebench.results.manifest import Manifest, MethodRecord, MetricRecord
+
+ABSENT = "–"
+
+_SCALES = {
+    "sigma": ("σ = {}", "noise σ"),
+    "sigma255": ("σ = {}", "noise σ (gray levels of 255)"),
+    "variance": ("σ² = {}", "noise variance σ²"),
+    "snr_db": ("SNR {} dB", "input SNR (dB)"),
+}
+
+
+def compact(value: float, digits: int = 6) -> str:
+    """A number with no trailing zeros."""
+    return _typeset(f"{value:.{digits}g}")
+
+
+def score(value: float, unit: str, *, like: float | None = None) -> str:
+    """Two decimals for dB, and otherwise about four significant digits, of `like` if given."""
+    size = abs(value if like is None else like)
+    if unit == "dB":
+        return _typeset(f"{value:z.2f}")
+    if 0.01 <= size < 1:
+        return _typeset(f"{value:z.4f}")
+    if 1e-3 <= size < 1e5:
+        return _typeset(f"{value:z.{max(0, 3 - math.floor(math.log10(size)))}f}")
+    if like is not None or value == 0:
+        return compact(value, 2)
+    return _typeset(f"{value:.3e}")
+
+
+def margin(value: float, unit: str) -> str:
+    """A difference between scores, which is never rounded to zero."""
+    if unit != "dB":
+        return compact(_round(value, 2))
+    return score(value, unit) if abs(value) >= 0.005 else compact(value, 1)
+
+
+def estimate_cell(estimate: Average, unit: str) -> Cell:
+    """An average with its interval."""
+    value, low, high = float(estimate.value), float(estimate.low), float(estimate.high)
+    if math.isnan(low):
+        aside = ""
+    elif math.isclose(high - value, value - low, rel_tol=1e-3, abs_tol=1e-12 * abs(low)):
+        aside = "±" + score(high - value, unit, like=value)
+    else:
+        aside = f"({score(low, unit)} to {score(high, unit)})"
+    return Cell(score(value, unit), aside)
+
+
+def time_unit(seconds: float) -> tuple[float, str]:
+    """A unit that suits a time, after how many of it make a second."""
+    return (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "µs")
+
+
+def duration(seconds: float) -> str:
+    """A time to two digits, with its unit."""
+    factor, unit = time_unit(seconds)
+    return ABSENT if math.isnan(seconds) else f"{compact(_round(seconds * factor, 2))} {unit}"
+
+
+def method_name(method: MethodRecord) -> str:
+    """A method's name, marked if it is an oracle."""
+    return f"{method.name} (oracle)" if method.tuning == "oracle" else method.name
+
+
+def denoiser_name(manifest: Manifest, name: str) -> str:
+    """As `method_name`, for a name that need not be one of the run's methods."""
+    return next((method_name(each) for each in manifest.methods if each.name == name), name)
+
+
+def metric_name(metric: MetricRecord) -> str:
+    """A metric's name with its unit."""
+    return f"{metric.name} ({metric.unit})" if metric.unit else metric.name
+
+
+def gap_name(scores: SourceScores, gap: Gap) -> str:
+    """As in "gap to mmse (dB)"."""
+    return f"gap to {method_name(scores.methods[gap.optimum])}" + f" ({gap.unit})" * bool(gap.unit)
+
+
+def level_name(manifest: Manifest, source: str, *levels: float) -> str:
+    """As in "σ = 15 and 25"."""
+    real = any(each.real_noise for each in manifest.sources if each.label == source)
+    if manifest.noise is None or (real and not any(levels)):
+        return "real noise"
+    return _SCALES[manifest.noise.scale][0].format(listed(map(compact, levels)))
+
+
+def level_of(scores: SourceScores, *levels: float) -> str:
+    """As `level_name`, on the source of these scores."""
+    return level_name(scores.manifest, scores.source.label, *levels)
+
+
+def level_axis(manifest: Manifest) -> str:
+    """What the levels measure."""
+    return _SCALES[manifest.noise.scale][1] if manifest.noise else "noise level"
+
+
+def listed(words: Iterable[str], most: int = 6, *, joint: str = "and") -> str:
+    """As in "a, b and 3 more", without repeats."""
+    unique = list(dict.fromkeys(words))
+    if len(unique) > most:
+        unique[most - 1 :] = [f"{len(unique) - most + 1:,} more"]
+    return f" {joint} ".join(filter(None, [", ".join(unique[:-1]), *unique[-1:]]))
+
+
+def span(ends: Iterable[str]) -> str:
+    """From one end to the other, or the one value if they read the same."""
+    return " to ".join(dict.fromkeys(ends))
+
+
+def cited(text: str, citation: str) -> str:
+    """A sentence that ends in its citation, if it has one."""
+    return f"{text} ({citation.strip().rstrip('.')})." if citation else f"{text}."
+
+
+def sentence(text: str) -> str:
+    """Text with a full stop."""
+    text = text.strip()
+    return text if not text or text.endswith((".", "?", "!")) else f"{text}."
+
+
+def setting(value: Any, digits: int = 6) -> str:
+    """A parameter's value."""
+    if isinstance(value, float):
+        return compact(_round(value, digits))
+    return spelled(value)
+
+
+def settings(params: Mapping[str, Any]) -> str:
+    """As in "tau = 0.1, mode = soft"."""
+    return ", ".join(f"{name} = {setting(value)}" for name, value in params.items())
+
+
+def _round(value: float, digits: int) -> float:
+    return float(f"{value:.{digits}g}")
+
+
+def _typeset(number: str) -> str:
+    number = number.replace("e-0", "e-").replace("e+0", "e").replace("e+", "e")
+    number = number.replace("inf", "∞").replace("nan", ABSENT)
+    return "−" + number[1:] if number.startswith("-") else number

@@ -1,0 +1,79 @@
+"""An entry: what a line of a suite has become once it is found and checked."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+from denoisebench.api.text import spelled
+from denoisebench.api.traits import Range
+from denoisebench.cache.fingerprint import UNKNOWN, Fingerprint
+from denoisebench.cache.keys import joint_key, params_key
+from denoisebench.components.component import Component
+
+TuningMode = Literal["fixed", "held-out", "oracle"]
+Space = Mapping[str, Range | Sequence[Any]]
+"""For each parameter to tune, a range or the choices."""
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """How a denoiser's parameters are to be chosen."""
+
+    mode: TuningMode
+    space: Space
+    data: "Entry | None"
+    metric: str | None
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """A source, noise, denoiser or metric as a suite names it, at one point of its sweep."""
+
+    label: str
+    component: Component
+    params: dict[str, Any]
+    """As the suite gives them, with the swept ones."""
+    swept: Mapping[str, Any] = field(default_factory=dict)
+    paths: frozenset[Path] = frozenset()
+    """Those among its parameters."""
+    fingerprint: Fingerprint = UNKNOWN
+    location: tuple[Any, ...] = ()
+    optional: bool = False
+    train: "Entry | None" = None
+    tuning: Tuning | None = None
+
+    @cached_property
+    def name(self) -> str:
+        """The label, followed by the swept values if there are any."""
+        point = ", ".join(f"{name}={spelled(value)}" for name, value in self.swept.items())
+        return f"{self.label} ({point})" if point else self.label
+
+    @cached_property
+    def columns(self) -> dict[str, Any]:
+        """The swept values, by their columns in the results."""
+        return {f"{self.component.kind}.{name}": value for name, value in self.swept.items()}
+
+    @cached_property
+    def key(self) -> str | None:
+        """Covers its code, its parameters and the files that they name."""
+        return joint_key(self.fingerprint.key, params_key(self.params))
+
+    @property
+    def learns(self) -> bool:
+        """Whether its `fit` is to be called."""
+        return bool(
+            self.train or (self.component.fit and self.component.traits.train != "optional")
+        )
+
+    @property
+    def mode(self) -> TuningMode:
+        """The `tuning` column."""
+        return self.tuning.mode if self.tuning else "fixed"
+
+
+def settings_of(params: Mapping[str, Any], space: Space) -> list[Mapping[str, Any]]:
+    """The parameters, and each choice that tuning may add, as any of them may name a file."""
+    lists = ((name, axis) for name, axis in space.items() if not isinstance(axis, Range))
+    return [params, *({name: choice} for name, axis in lists for choice in axis)]
