@@ -16,10 +16,10 @@ from .authoring.conformance import check as check
 from .cache.kernels import kernel as kernel
 from .components.hooks import hookimpl as hookimpl
 from .direct import denoise as denoise
+from .execute.inputs import NoisyInput as NoisyInput
+from .execute.inputs import noisy_inputs as noisy_inputs
 from .noise.estimate import estimate_sigma as estimate_sigma
 from .noise.model import NoiseModel as NoiseModel
-from .plan.inputs import NoisyInput as NoisyInput
-from .plan.inputs import noisy_inputs as noisy_inputs
 from .results.manifest import Manifest as Manifest
 from .results.run import Preview as Preview
 from .results.run import Run as Run

@@ -13,7 +13,7 @@ from denoisebench.api.arrays import FloatArray, as_item, digest, layout_of
 from denoisebench.api.errors import InputError, Skip
 from denoisebench.api.traits import Kind
 from denoisebench.cache.fingerprint import Fingerprinter, named_files
-from denoisebench.cache.fits import remembered
+from denoisebench.cache.fits import fits_folder, remembered
 from denoisebench.cache.keys import joint_key, params_key, stamp_of
 from denoisebench.components.component import Component, Target
 from denoisebench.components.params import check_params
@@ -88,8 +88,10 @@ def _default_instance(component: Component, values: dict[str, Any], sample: Samp
     if component.fit and component.traits.train == "source":
         raise Skip(f"{component.name} must learn from clean data; pass some as `train`")
     params = component.split(values)[0]
-    is_plain = all(isinstance(value, str | int | float | Path | None) for value in params.values())
-    if not is_plain or component.sets_up_with("model") or component.sets_up_with("data_range"):
+    is_hashable = all(
+        isinstance(value, str | int | float | Path | None) for value in params.values()
+    )
+    if not is_hashable or component.sets_up_with("model") or component.sets_up_with("data_range"):
         offered = {"model": sample.model, "data_range": sample.data_range}
         return Method.of(component, params, _default_training(component), **offered).ready
     stamps = [stamp_of(str(file)) for file in named_files(params, Path.cwd())]
@@ -98,13 +100,15 @@ def _default_instance(component: Component, values: dict[str, Any], sample: Samp
 
 @lru_cache(maxsize=8, typed=True)
 def _kept_instance(component: Component, _stamps: str, /, **params: Any) -> Any:
-    """Kept in memory while the files of its parameters are unchanged, and on disk if it learns."""
+    """Kept while the files of its parameters are unchanged. A built-in's fit is also stored."""
     set_up = Method.of(component, params, items := _default_training(component)).set_up
-    if items is None:
+    if items is None or not component.is_built_in:
         return set_up()
     code = Fingerprinter(Path.cwd()).of(component, [params]).key
     with component.code.scope:
-        return remembered(joint_key(code, params_key(params), *map(digest, items)), set_up)
+        return remembered(
+            fits_folder(), joint_key(code, params_key(params), *map(digest, items)), set_up
+        )
 
 
 def _default_training(component: Component) -> list[FloatArray] | None:

@@ -14,12 +14,13 @@ from denoisebench.api.environment import DEFAULT_TIMEOUT
 from denoisebench.api.errors import InputError
 from denoisebench.components.hooks import plugin_manager
 from denoisebench.evaluation.result import Result
-from denoisebench.execute.engine import Options, execute
+from denoisebench.execute.engine import execute
 from denoisebench.execute.job import Case
-from denoisebench.plan.plan import Plan, make_plan
+from denoisebench.execute.pools.choice import Options
+from denoisebench.plan.plan import Plan, open_plan
 from denoisebench.results.collect import Collector
 from denoisebench.results.publish import check_destination, publish
-from denoisebench.suite.load import SuiteLike, load_suite
+from denoisebench.suite.load import SuiteLike
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -33,6 +34,7 @@ def run(
     *,
     out: str | os.PathLike[str] | None = None,
     jobs: int | None = None,
+    threads: int | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     cache: bool = True,
     figures: bool = True,
@@ -46,7 +48,8 @@ def run(
         suite: A YAML file, the name of a shipped suite, or a mapping of the same shape, in which
             components may be callables.
         out: The folder for the results and the report. By default, no files are written.
-        jobs: The number of worker processes; by default, one for each core.
+        jobs: The number of worker processes; by default, as many as the cores and memory allow.
+        threads: The threads that each denoiser may use; by default, a worker's share of the cores.
         timeout: The seconds after which one call of a denoiser is stopped.
         cache: Whether to reuse stored results, and to store new ones.
         figures: Whether the report in `out` has figures.
@@ -59,9 +62,10 @@ def run(
     """
     if scheduler is not None and client is not None:
         raise InputError("give a scheduler or a client, not both")
-    options = Options(jobs, timeout, cache, scheduler or client)
-    folder = None if out is None else Path(out)
-    finished = run_plan(make_plan(load_suite(suite)), options, folder, plugins, figures=figures)
+    options = Options(jobs, threads, timeout, cache, scheduler or client)
+    folder = None if out is None else Path(out).absolute()
+    with open_plan(suite, timeout) as plan:
+        finished = run_plan(plan, options, folder, plugins, figures=figures)
     for note in finished.manifest.notes:
         warnings.warn(note, stacklevel=2)
     from denoisebench.report.notebook import NotebookRun

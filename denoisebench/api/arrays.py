@@ -2,7 +2,7 @@
 
 import hashlib
 from functools import lru_cache
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,6 +16,7 @@ DeclaredLayout: TypeAlias = Literal["signal", "image"]
 MAX_SAMPLES = 200_000_000
 """The most numbers in one item: a colour photograph of 66 megapixels."""
 
+_BLOCK = 2**16
 _MOST_CHANNELS = 64
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
 
@@ -51,11 +52,22 @@ def as_item(values: ArrayLike) -> FloatArray:
     return np.ascontiguousarray(array, dtype=np.float64)
 
 
+def computed(returned: Any) -> Any:
+    """What a component returned, with a lazy array or one on a GPU brought into memory."""
+    if returned is None or isinstance(returned, np.ndarray | tuple | float):
+        return returned
+    if hasattr(returned, "detach"):  # PyTorch and CuPy refuse to be copied unasked.
+        returned = returned.detach().cpu()
+    elif hasattr(returned, "__cuda_array_interface__") and hasattr(returned, "get"):
+        returned = returned.get()
+    return np.asarray(returned)
+
+
 def as_estimate(returned: object, shape: tuple[int, ...]) -> FloatArray:
     """Check what a denoiser or a noise returned for an input of this shape."""
     if returned is None or isinstance(returned, tuple):
         raise BadArray(f"returned {'a tuple' if returned else None}, not an array")
-    array = np.asarray(returned)
+    array = np.asarray(computed(returned))
     if array.shape != shape:
         raise BadArray(f"returned the shape {array.shape} for an input of shape {shape}")
     try:
@@ -73,10 +85,16 @@ def digest(array: FloatArray) -> str:
 
 def checksum(array: FloatArray) -> float:
     """A weighted mean. Unlike a hash, it survives the rounding of another machine."""
-    return float(np.dot(array.ravel(), _weights(array.size))) / array.size
+    flat, total = array.ravel(), 0.0
+    for start in range(0, flat.size, _BLOCK):
+        block = flat[start : start + _BLOCK]
+        # Not by BLAS, whose rounding depends on the number of threads.
+        total += float(np.add.reduce(block * _weights(start, block.size)))
+    return total / flat.size
 
 
-@lru_cache(maxsize=1)
-def _weights(size: int) -> FloatArray:
-    """An aperiodic sequence with a mean square of 1, so that moving values shows."""
-    return np.asarray(np.arange(1.0, size + 1) * _GOLDEN_RATIO % 1 * 3**0.5, dtype=np.float64)
+@lru_cache(maxsize=32)
+def _weights(start: int, size: int) -> FloatArray:
+    """Part of an aperiodic sequence with a mean square of 1, so that moving values shows."""
+    turns = np.arange(start + 1.0, start + size + 1) * _GOLDEN_RATIO
+    return np.asarray((turns - np.floor(turns)) * 3**0.5, dtype=np.float64)

@@ -28,6 +28,7 @@ class ExitCode(IntEnum):
     CASE_FAILED = 3
     NOT_COMPARABLE = 4
     INTERRUPTED = 130
+    OUTPUT_CLOSED = 141
 
 
 class InputError(ValueError):
@@ -42,12 +43,22 @@ class MissingModule(InputError):
     """A plugin cannot be imported for lack of a module. An `optional` one is left out."""
 
 
+class Crashed(InputError):
+    """A source or an import died, hung or ran out of memory, so no case could be run."""
+
+
 class Skip(ValueError):
     """A component does not apply to this data. The message is the reason."""
 
 
 class BadArray(ValueError):
     """A component returned the wrong shape, or values that are not finite real numbers."""
+
+
+class RemoteError(Exception):
+    """What a plugin raised in another process. The message begins with its type."""
+
+    status = Status.FAILED
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:

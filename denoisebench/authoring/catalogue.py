@@ -3,7 +3,8 @@
 import inspect
 import shutil
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import closing
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
@@ -13,10 +14,13 @@ from denoisebench.api.traits import KINDS, Kind, Range
 from denoisebench.components.component import Component
 from denoisebench.components.registry import Listing, Registry
 from denoisebench.components.signature import REQUIRED
+from denoisebench.processes.hosts import Hosts, blamed
 from denoisebench.suite.reading import read_suite
 from denoisebench.suite.shipped import shipped_suites
 
 _REGISTRY = Registry()
+_TIMEOUT = 6
+"""An import gets ten times as many seconds."""
 
 
 def overview(topic: str) -> str:
@@ -34,10 +38,12 @@ def overview(topic: str) -> str:
 def descriptions(name: str) -> list[str]:
     """One name may belong to several kinds, as `gaussian` does."""
     if ":" in name:
-        return [_describe(_load_any_kind(name), name)]
+        return [_imported_safely(_describe_target, False, name)]
     known = [(kind, entry) for kind in KINDS for entry in _REGISTRY.listings(kind)]
     found = [
-        _try_describe(kind, entry) for kind, entry in known if entry.name.lower() == name.lower()
+        _imported_safely(_try_describe, entry.is_built_in, kind, entry)
+        for kind, entry in known
+        if entry.name.lower() == name.lower()
     ]
     if path := shipped_suites().get(name):
         found.append(f"{name}: a suite, in {path}\n\n{_wrap(_description(path))}")
@@ -66,19 +72,32 @@ def _load(kind: Kind, entry: Listing) -> Component:
     return Component(kind, entry.name, entry.target).load()
 
 
-def _load_any_kind(target: str) -> Component:
+def _describe_target(target: str) -> str:
     try:
-        return Component("denoiser", target, target, Path.cwd()).load()
+        return _describe(Component("denoiser", target, target, Path.cwd()).load(), target)
     except InputError:
-        return Component("source", target, target, Path.cwd()).load()
+        return _describe(Component("source", target, target, Path.cwd()).load(), target)
 
 
 def _summary(kind: Kind, entry: Listing) -> str:
     try:
         _REGISTRY.find(kind, entry.name)
-        return (inspect.getdoc(_load(kind, entry).code.value) or "").partition("\n")[0]
+        return _imported_safely(_first_line, entry.is_built_in, kind, entry)
     except InputError as error:
-        return f"{'UNAVAILABLE' if isinstance(error, Unavailable) else 'BROKEN'}: {error}"
+        state = "UNAVAILABLE" if isinstance(error, Unavailable) else "BROKEN"
+        return f"{state}: {str(error).splitlines()[0]}"
+
+
+def _imported_safely(tell: Callable[..., str], is_built_in: bool, *arguments: object) -> str:
+    """What a function tells of a component, whose import must not hang or crash this process."""
+    if is_built_in:
+        return tell(*arguments)
+    with closing(Hosts(Path.cwd(), _TIMEOUT)) as hosts, blamed("its import"):
+        return hosts.call_shared(tell, *arguments)
+
+
+def _first_line(kind: Kind, entry: Listing) -> str:
+    return (inspect.getdoc(_load(kind, entry).code.value) or "").partition("\n")[0]
 
 
 def _try_describe(kind: Kind, entry: Listing) -> str:

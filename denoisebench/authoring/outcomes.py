@@ -7,9 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from denoisebench.api.errors import BadArray, InputError, Skip, Unavailable
-from denoisebench.components.origins import library_folders
-
-_CORE = f"{Path(__file__).parents[1]}/"
+from denoisebench.components.origins import is_core_path, is_library_path
 
 
 class Fault(Exception):
@@ -55,8 +53,8 @@ def attempt(data: str, name: str, check: Callable[[], object], advice: str = "")
 def _origin(error: BaseException) -> str:
     """The last line of the author's own code that the error passed through."""
     frames = traceback.extract_tb(error.__traceback__)
-    frames_outside = [frame for frame in frames if not frame.filename.startswith(_CORE)]
-    own = [frame for frame in frames_outside if not frame.filename.startswith(library_folders())]
+    frames_outside = [frame for frame in frames if not is_core_path(frame.filename)]
+    own = [frame for frame in frames_outside if not is_library_path(frame.filename)]
     if not (found := own[-1:] or frames_outside[:1]):
         return ""
     return f" ({Path(found[0].filename).name}, line {found[0].lineno})"

@@ -33,6 +33,11 @@ class Fingerprint(NamedTuple):
     settings: Sequence[Mapping[str, Any]] = ()
     """The parameters that it was taken with."""
 
+    @property
+    def files(self) -> Stamps:
+        """All that it covers."""
+        return {**self.code, **self.named}
+
 
 UNKNOWN = Fingerprint(None, {}, {}, {})
 

@@ -14,22 +14,25 @@ _Fitted = TypeVar("_Fitted")
 
 
 def fits_folder() -> Path:
-    """Where fitted denoisers are kept."""
+    """Where fitted built-ins are kept. Other fits may depend on anything, so last for one run."""
     return cache_folder() / "fits-v1"
 
 
 def remembered(
-    key: str | None, fit: Callable[[], _Fitted], may_keep: Callable[[], bool] = lambda: True
+    folder: Path | None,
+    key: str | None,
+    fit: Callable[[], _Fitted],
+    may_keep: Callable[[], bool] = lambda: True,
 ) -> _Fitted:
     """Load what `fit` gave before, or run it. Workers wait for the one that is already at it.
 
     With no key or no writable cache, or if the result cannot be pickled, each fits for itself.
     """
-    if key is None:
+    if folder is None or key is None:
         return fit()
     from filelock import FileLock
 
-    file = fits_folder() / f"{key}.pickle"
+    file = folder / f"{key}.pickle"
     with ExitStack() as stack:
         with suppress(OSError):
             file.parent.mkdir(parents=True, exist_ok=True)

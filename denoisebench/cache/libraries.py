@@ -6,14 +6,15 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from importlib.metadata import Distribution, distributions
+from importlib.metadata import distributions
 
 from packaging.utils import canonicalize_name
 
 # The headers are read with patterns: `importlib.metadata` would parse every package's README and
 # file list, which costs a short run a third of its time.
 _HEADER = re.compile(r"^(Name|Version|Requires-Dist): *([\w.!+-]+)(.*)$", re.MULTILINE)
-_TOP_LEVEL = re.compile(r"\n(\w+)(?:/|\.py,|\.[\w.-]*so,)")
+_TOP_LEVEL = re.compile(r"\n(\w+)(?:/|\.py,|\.[\w.-]*(?:so|pyd),)")
+_OWN_FILE = re.compile(r"^\w+(?:/[^,\n]+|\.[^/,\n]+),sha256=[\w-]+", re.MULTILINE)
 
 
 @dataclass
@@ -23,15 +24,14 @@ class Library:
     name: str
     version: str
     requires: list[str]
-    distribution: Distribution
+    record: str
 
     @cached_property
     def build(self) -> str:
-        """Its version and, if it came from a folder or a URL and so may reuse one, its files."""
-        if self.distribution.read_text("direct_url.json") is None:
-            return self.version
-        record = self.distribution.read_text("RECORD") or ""
-        return f"{self.version}+{hashlib.sha256(record.encode()).hexdigest()[:16]}"
+        """Its version and its files, since a wheel may be built again under the same version."""
+        # Installers add scripts, bytecode and notes, which differ from one machine to another.
+        files = sorted(_OWN_FILE.findall(self.record))
+        return f"{self.version}+{hashlib.sha256(''.join(files).encode()).hexdigest()[:16]}"
 
 
 class Libraries:
@@ -48,10 +48,10 @@ class Libraries:
                     fields[field].append(value if field == "Version" else canonicalize_name(value))
             if not fields["Name"] or not fields["Version"]:
                 continue
-            name = fields["Name"][0]
-            library = Library(name, fields["Version"][0], fields["Requires-Dist"], distribution)
+            name, record = fields["Name"][0], distribution.read_text("RECORD") or ""
+            library = Library(name, fields["Version"][0], fields["Requires-Dist"], record)
             self._by_name.setdefault(name, library)
-            modules = _TOP_LEVEL.findall("\n" + (distribution.read_text("RECORD") or ""))
+            modules = _TOP_LEVEL.findall("\n" + record)
             for module in set(modules or (distribution.read_text("top_level.txt") or "").split()):
                 self._by_module[module].append(name)
 

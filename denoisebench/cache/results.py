@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from functools import cache
 
+from denoisebench.api.arrays import FloatArray
 from denoisebench.api.errors import BROKEN, Status
-from denoisebench.cache.keys import key_of, stamp_of
+from denoisebench.cache.keys import Stamps, key_of, stamp_of
 from denoisebench.cache.store import Store
 from denoisebench.evaluation.result import Result
 
@@ -23,13 +24,25 @@ class ResultCache:
             for key, (status, message, scores, details) in self.store.records(
                 list(filter(None, keys))
             ).items()
-            if all(self._stamp_of(path) == old for path, old in details.get("reads", {}).items())
+            if "reads" not in details or self._are_unchanged(details["reads"])
         }
 
-    def keep(
-        self, key: str | None, result: Result, scores: Mapping[str, float | str], view: object = ""
-    ) -> None:
-        """Store a result and its arrays, unless it is a failure. A preview also depends on `view`."""
+    def _are_unchanged(self, files: Stamps) -> bool:
+        return all(self._stamp_of(path) == stamp for path, stamp in files.items())
+
+    def estimate(self, key: str | None, found: Result, shape: Sequence[int]) -> FloatArray | None:
+        """The estimate of a result that was found, if it is still there."""
+        return (
+            self.store.array(_array_key(key, found, "estimate"), shape) if found.details else None
+        )
+
+    def preview(self, key: str | None, found: Result) -> FloatArray | None:
+        """The preview of a result that was found, if it had one."""
+        shape = found.details.get("preview_shape")
+        return self.store.array(_array_key(key, found, "preview"), shape) if shape else None
+
+    def keep(self, key: str | None, result: Result, scores: Mapping[str, float | str]) -> None:
+        """Store a result and its arrays, unless it is a failure."""
         if result.details.get("is_mismatched"):
             self.store.abandon("the cluster's code or libraries differ from this machine's")
         if key is None or result.status in BROKEN:
@@ -38,11 +51,10 @@ class ResultCache:
             result.details.setdefault("first_reads", key_of(result.details["reads"]))
         self.store.put_record(key, [result.status, result.message, scores, result.details])
         if result.estimate is not None:
-            self.store.put_array(array_key(key, result), result.estimate)
+            self.store.put_array(_array_key(key, result, "estimate"), result.estimate)
         if result.preview is not None:
-            self.store.put_array(array_key(key, result, view), result.preview)
+            self.store.put_array(_array_key(key, result, "preview"), result.preview)
 
 
-def array_key(key: str | None, result: Result, view: object = "") -> str:
-    """The key of a result's estimate or, with `view`, of something made from that."""
-    return f"{key}{result.details.get('first_reads', '')}{view}"
+def _array_key(key: str | None, result: Result, name: str) -> str:
+    return f"{key}{result.details.get('first_reads', '')}{name}"

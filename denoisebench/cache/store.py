@@ -47,7 +47,10 @@ class Store:
     """Maps keys to JSON records and to arrays. With no file, it holds nothing."""
 
     def __init__(
-        self, file: Path | None, warn: Callable[[str], None], changed_file: Callable[[], str | None]
+        self,
+        file: Path | None = None,
+        warn: Callable[[str], None] = print,
+        changed_file: Callable[[], str | None] = lambda: None,
     ) -> None:
         """Once `changed_file` names a file, keys no longer hold, and nothing more is stored."""
         self._file, self._warn, self._changed_file = file, warn, changed_file
@@ -57,6 +60,10 @@ class Store:
         self._array_bytes = self._pending_bytes = 0
         self._was_rebuilt = False
         self._connect()
+
+    @property
+    def is_open(self) -> bool:
+        return self._connection is not None
 
     @property
     def has_room(self) -> bool:

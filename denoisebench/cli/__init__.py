@@ -1,9 +1,14 @@
 """The command line. `--help` imports every command, so each defers its heavy imports."""
 
+import errno
+import faulthandler
 import functools
 import gc
 import io
+import os
 import sys
+import threading
+import traceback
 from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any, cast
@@ -11,7 +16,7 @@ from typing import Any, cast
 import click
 
 from denoisebench.api.environment import __version__
-from denoisebench.api.errors import BadArray, ExitCode, InputError, Skip, did_you_mean
+from denoisebench.api.errors import BadArray, Crashed, ExitCode, InputError, Skip, did_you_mean
 
 _BUILT_IN = {
     "run": "run:run",
@@ -49,16 +54,36 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except BrokenPipeError:
-            raise  # Click ends quietly.
-        except (InputError, Skip, BadArray, OSError) as error:
-            click.echo(
-                f"Error: {error}" if "\n" not in str(error) else f"Errors:\n{error}", err=True
-            )
-            ctx.exit(ExitCode.CASE_FAILED if isinstance(error, BadArray) else ExitCode.BAD_INPUT)
+        except (click.ClickException, click.exceptions.Exit, click.Abort):
+            raise
+        except (Exception, SystemExit) as error:  # A plugin in this process may call `sys.exit`.
+            message, code = _explained(error)
+            if message:
+                click.echo(
+                    f"Errors:\n{message}" if "\n" in message else f"Error: {message}", err=True
+                )
+            ctx.exit(code)
         except KeyboardInterrupt:
             click.echo("\nInterrupted. The same command resumes a run from the cache.", err=True)
             ctx.exit(ExitCode.INTERRUPTED)
+
+
+def _explained(error: BaseException) -> tuple[str, ExitCode]:
+    """A message in place of a traceback, and an exit code that cannot pass for a regression."""
+    if isinstance(error, BrokenPipeError) or isinstance(error.__context__, BrokenPipeError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return "", ExitCode.OUTPUT_CLOSED
+    if isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM:
+        return f"out of memory ({error})".removesuffix(" ()"), ExitCode.CASE_FAILED
+    if isinstance(error, Crashed | BadArray):
+        return str(error), ExitCode.CASE_FAILED
+    if isinstance(error, InputError | Skip | OSError):
+        return str(error), ExitCode.BAD_INPUT
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return (
+        f"{type(error).__name__}: {error} ({place.filename}, line {place.lineno})",
+        ExitCode.CASE_FAILED,
+    )
 
 
 @functools.cache
@@ -73,7 +98,7 @@ def main() -> None:
 
     \b
     Exit codes: 0 success; 1 a regression or a missed expectation;
-    2 a bad command, suite or input; 3 a case failed or timed out;
+    2 a bad command, suite or input; 3 something crashed or timed out;
     4 two runs are not comparable.
     """
 
@@ -84,7 +109,14 @@ def program() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     # Collecting at the usual pace, and again at exit, would take a fifth of a short run.
     gc.set_threshold(200_000, 10, 100)
+    faulthandler.enable()  # `check` and `denoise` call plugins here, and they may crash.
     try:
         main(prog_name="denoisebench")
-    finally:
+    except SystemExit as ending:
         gc.freeze()
+        if threading.active_count() > 1:  # Python would wait for ever for a plugin's thread.
+            sys.stdout.flush()
+            timer = threading.Timer(2, os._exit, [ending.code or 0])
+            timer.daemon = True
+            timer.start()
+        raise

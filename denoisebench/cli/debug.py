@@ -1,10 +1,10 @@
 """`denoisebench debug`."""
 
 import traceback
+from contextlib import chdir
 
 import click
 
-from denoisebench.api.environment import DEFAULT_TIMEOUT
 from denoisebench.api.errors import ExitCode, InputError
 
 
@@ -20,22 +20,20 @@ def debug(ctx: click.Context, suite: str, case: int, post_mortem: bool) -> None:
     """
     import pdb
 
-    from denoisebench.execute.engine import Options, execute
-    from denoisebench.plan.plan import make_plan
+    from denoisebench.execute.engine import execute_in_foreground
+    from denoisebench.plan.plan import open_plan
     from denoisebench.results.collect import Collector
-    from denoisebench.suite.load import load_suite
 
-    plan = make_plan(load_suite(suite))
-    if case > plan.size:
-        raise InputError(f"there is no case {case}; the suite has {plan.size}")
-    collector, row = Collector(plan), {}
-    options = Options(1, DEFAULT_TIMEOUT, cache=False, foreground_row=case - 1)
-    try:
-        execute(plan, options, lambda *ended: row.update(collector.add(*ended)), click.echo)
-    except Exception as error:
-        traceback.print_exc()
-        if post_mortem:
-            pdb.post_mortem(error.__traceback__)
-        ctx.exit(ExitCode.CASE_FAILED)
+    with open_plan(suite) as plan, chdir(plan.suite.folder):
+        if case > plan.size:
+            raise InputError(f"there is no case {case}; the suite has {plan.size}")
+        collector, row = Collector(plan), {}
+        try:
+            execute_in_foreground(plan, case - 1, lambda *ended: row.update(collector.add(*ended)))
+        except (Exception, SystemExit) as error:
+            traceback.print_exc()
+            if post_mortem:
+                pdb.post_mortem(error.__traceback__)
+            ctx.exit(ExitCode.CASE_FAILED)
     for column, value in row.items():
         click.echo(f"{column}: {value}")

@@ -26,7 +26,13 @@ if TYPE_CHECKING:
     "-j",
     type=click.IntRange(1, 1024),
     metavar="N",
-    help="Workers.  [default: one a core]",
+    help="Workers.  [default: as many as cores and memory allow]",
+)
+@click.option(
+    "--threads",
+    type=click.IntRange(1, 1024),
+    metavar="N",
+    help="Threads for each denoiser.  [default: its worker's share of the cores]",
 )
 @click.option(
     "--timeout",
@@ -41,7 +47,9 @@ if TYPE_CHECKING:
 @click.option("--offline", is_flag=True, help="Download nothing.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
 @click.option("--dry-run", is_flag=True, help="Check the suite, count its cases, and stop.")
-@click.option("--baseline", type=Path, metavar="FILE", help="Fail if the run is worse than this.")
+@click.option(
+    "--baseline", type=Path, metavar="FILE", help="Score afresh, and fail if worse than this."
+)
 @click.option("--update-baseline", is_flag=True, help="Write the baseline instead.")
 @gate_options
 @click.pass_context
@@ -51,6 +59,7 @@ def run(
     suite: str,
     out: Path | None,
     jobs: int | None,
+    threads: int | None,
     timeout: float,
     no_cache: bool,
     no_figures: bool,
@@ -65,10 +74,9 @@ def run(
     from rich.console import Console
 
     from denoisebench.cli.progress import ProgressDisplay
-    from denoisebench.execute.engine import Options
-    from denoisebench.plan.plan import make_plan
+    from denoisebench.execute.pools.choice import Options
+    from denoisebench.plan.plan import open_plan
     from denoisebench.runner import run_plan
-    from denoisebench.suite.load import load_suite
 
     if baseline is None and (update_baseline or any(gate.values())):
         raise click.UsageError("the options of the gate need --baseline FILE")
@@ -80,16 +88,21 @@ def run(
         read_baseline(baseline)  # Refuse a damaged one before any work.
     if offline:
         os.environ["DENOISEBENCH_OFFLINE"] = "1"
-    plan = make_plan(load_suite(suite))
-    click.echo(_outline(plan), err=not dry_run)
-    if dry_run:
-        for kind, label, reason in plan.left_out:
-            click.echo(f"Left out the optional {kind} {label}: {reason}")
-        return
-    out = out or Path("reports", re.sub(r"[^\w.-]+", "-", plan.suite.name).strip(".-") or "suite")
-    with ProgressDisplay(plan.size) as display:
-        options = Options(jobs, timeout, not no_cache, scheduler)
-        finished = run_plan(plan, options, out, [display], figures=not no_figures)
+    # The gate trusts nothing that was computed before.
+    options = Options(jobs, threads, timeout, not no_cache and baseline is None, scheduler)
+    start = Path.cwd()
+    with open_plan(suite, timeout) as plan:
+        click.echo(_outline(plan), err=not dry_run)
+        if dry_run:
+            for kind, label, reason in plan.left_out:
+                click.echo(f"Left out the optional {kind} {label}: {reason}")
+            return
+        out = out or Path(
+            "reports", re.sub(r"[^\w.-]+", "-", plan.suite.name).strip(".-") or "suite"
+        )
+        with ProgressDisplay(plan.size) as display:
+            finished = run_plan(plan, options, start / out, [display], figures=not no_figures)
+    os.chdir(start)  # A hook may have moved.
 
     from denoisebench.report.terminal import print_summary
 

@@ -7,7 +7,7 @@ import sys
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import redirect_stdout
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from operator import attrgetter
 from pathlib import Path
@@ -49,6 +49,8 @@ class Component:
     """Where to look first; None for what is installed."""
     handle: int = 0
     """Tells handed-over callables apart, even once they are copied to another process."""
+    is_built_in: bool = False
+    """It comes with denoisebench, so it needs no process of its own and no second look."""
 
     @classmethod
     def find(cls, kind: Kind, use: Target, folder: Path, registry: Registry) -> "Component":
@@ -58,10 +60,10 @@ class Component:
         if ":" in use:
             return cls(kind, use, use, folder)
         listing = registry.find(kind, use.strip())
-        return cls(kind, listing.name, listing.target)
+        return cls(kind, listing.name, listing.target, is_built_in=listing.is_built_in)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Component, (self.kind, self.name, self.target, self.folder, self.handle)
+        return Component, tuple(getattr(self, field.name) for field in fields(self))
 
     @property
     def identity(self) -> object:
@@ -113,6 +115,20 @@ class Component:
     def parameters(self) -> Mapping[str, inspect.Parameter]:
         return {**self.init.parameters, **self.call.parameters}
 
+    @cached_property
+    def second(self) -> str | None:
+        """The name of a denoiser's argument for σ, which a suite may set as any other.
+
+        A library's function often has something else there, such as a weight or a window.
+        """
+        name = list(self.call.data)[-1] if self.kind == "denoiser" and self.call.data else None
+        return None if name in self.init.parameters or self.init.takes_any else name
+
+    def annotation(self, name: str) -> Any:
+        """The type of a parameter that a suite may set; None if there is none of that name."""
+        found = self.call.data[name] if name == self.second else self.parameters.get(name)
+        return found and found.annotation
+
     def asks_for(self, reserved: str) -> bool:
         return self.sets_up_with(reserved) | (reserved in self.call.reserved)
 
@@ -123,7 +139,9 @@ class Component:
         """Share parameters out between set-up and the call."""
         if not self.is_class:
             return {}, dict(params)
-        for_call = {name: params[name] for name in params if name in self.call.parameters}
+        for_call = {
+            name: params[name] for name in params if name in (*self.call.parameters, self.second)
+        }
         rest = (name for name in params if name in self.init.parameters or name not in for_call)
         return {name: params[name] for name in rest}, for_call
 

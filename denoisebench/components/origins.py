@@ -1,9 +1,13 @@
 """Telling installed libraries from the user's own code."""
 
+import os
 import site
+import sys
 import sysconfig
 from functools import cache
 from importlib.machinery import ModuleSpec
+from pathlib import Path
+from typing import Any
 
 CORE = "denoisebench"
 
@@ -11,17 +15,25 @@ CORE = "denoisebench"
 @cache
 def library_folders() -> tuple[str, ...]:
     """Where the standard library and installed packages live."""
-    standard = sysconfig.get_path("stdlib")
-    folders = [standard, *site.getsitepackages(), site.getusersitepackages()]
-    return tuple(f"{folder}/" for folder in folders)
+    standard = [sysconfig.get_path("stdlib"), Path(sys.base_prefix, "DLLs")]
+    return tuple(map(as_prefix, [*standard, *site.getsitepackages(), site.getusersitepackages()]))
+
+
+def as_prefix(path: Any) -> str:
+    """A path in the form in which, on any system, every path below it begins."""
+    return f"{os.path.normcase(path).replace(os.sep, '/')}/"
 
 
 def is_library_path(path: str) -> bool:
     """Packages also come from other environments, as through a cluster's modules."""
-    path = f"{path}/"
-    return (
-        path.startswith(library_folders()) or "/site-packages/" in path or "/dist-packages/" in path
-    )
+    path = as_prefix(path)
+    is_elsewhere = "/site-packages/" in path or "/dist-packages/" in path
+    return is_elsewhere or path.startswith(library_folders())
+
+
+def is_core_path(path: str) -> bool:
+    """Whether a file is part of denoisebench's core."""
+    return as_prefix(path).startswith(as_prefix(Path(__file__).parents[1]))
 
 
 def is_library(spec: ModuleSpec) -> bool:

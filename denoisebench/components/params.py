@@ -14,7 +14,7 @@ from denoisebench.components.signature import REQUIRED
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
 
-_IMPORT_PATH = re.compile(r"[^:]+:[\w.]+")
+IMPORT_PATH = re.compile(r".+:[\w.]+")
 
 
 @dataclass
@@ -55,22 +55,26 @@ def leaves(value: Any) -> Iterator[Any]:
         yield value
 
 
+def is_plain(values: object) -> bool:
+    """Whether YAML could have given these. Live objects belong to the caller's own program."""
+    return all(isinstance(leaf, str | int | float | Path | None) for leaf in leaves(values))
+
+
 def _convert(
     component: Component, name: str, value: Any, folder: Path, imports: list[Imported]
 ) -> Any:
-    if name not in component.parameters:
+    if (annotation := component.annotation(name)) is None:
         if component.asks_for(name):
             raise InputError(f"{name!r} is a reserved name, which only the runner supplies")
         if component.call.takes_any or component.init.takes_any:
             return value
         hint = did_you_mean(name, component.parameters)
         raise InputError(f"{component.name} has no parameter {name!r}; {hint}")
-    annotation = component.parameters[name].annotation
     if annotation is Any:
         return value
 
     def import_function(leaf: Any) -> Any:
-        if not (isinstance(leaf, str) and _IMPORT_PATH.fullmatch(leaf)):
+        if not (isinstance(leaf, str) and IMPORT_PATH.fullmatch(leaf)):
             return leaf
         imports.append(import_target(leaf, folder))
         return imports[-1].value
@@ -94,7 +98,7 @@ def _convert(
 def _adapter(component: Component, name: str) -> "tuple[TypeAdapter[Any], bool]":
     from pydantic import ConfigDict, PydanticUserError, TypeAdapter
 
-    annotation = component.parameters[name].annotation
+    annotation = component.annotation(name)
     config = ConfigDict(arbitrary_types_allowed=True, coerce_numbers_to_str=True)
     try:
         adapter = TypeAdapter(annotation, config=config)

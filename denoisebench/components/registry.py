@@ -8,6 +8,7 @@ from importlib.metadata import entry_points
 from denoisebench.api.errors import InputError, did_you_mean
 from denoisebench.api.traits import Kind
 from denoisebench.components.hooks import plugin_manager
+from denoisebench.components.origins import CORE
 
 
 @dataclass(frozen=True, order=True)
@@ -17,6 +18,7 @@ class Listing:
     name: str
     target: str
     provider: str
+    is_built_in: bool = False
 
 
 class Registry:
@@ -56,4 +58,5 @@ class Registry:
             if entry.dist not in providers:  # Each look at a package's name parses its metadata.
                 facts = entry.dist.metadata if entry.dist else {"Name": "unknown", "Version": ""}
                 providers[entry.dist] = f"{facts['Name']} {facts['Version']}"
-            yield Listing(entry.name, entry.value, providers[entry.dist])
+            provider = providers[entry.dist]
+            yield Listing(entry.name, entry.value, provider, provider.split()[0] == CORE)

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from types import SimpleNamespace
 from typing import Any, get_type_hints
@@ -35,6 +35,8 @@ class Signature:
     reserved: Mapping[str, bool]
     """The reserved names that it asks for, and whether it can do without each."""
     takes_any: bool = False
+    data: Mapping[str, inspect.Parameter] = field(default_factory=dict)
+    """The arguments that its data goes to."""
 
     @classmethod
     def of(cls, function: Callable[..., Any], kind: Kind, data: tuple[str, ...]) -> "Signature":
@@ -45,17 +47,19 @@ class Signature:
             raise InputError(f"it must take ({', '.join(data)}) as its first arguments") from None
         except ValueError:  # A function written in C may not tell its signature.
             return cls({}, {}, takes_any=True)
-        parameters, reserved, takes_any = {}, {}, False
+        parameters, reserved, takes_any, given = {}, {}, False, {}
         for name, argument in signature.parameters.items():
             if argument.kind is argument.VAR_KEYWORD:
                 takes_any = True
-            elif name in taken or argument.kind is argument.VAR_POSITIONAL:
+            elif argument.kind is argument.VAR_POSITIONAL:
                 continue
+            elif name in taken:
+                given[name] = argument.replace(annotation=_annotation(function, argument))
             elif name in RESERVED[kind]:
                 reserved[name] = argument.default is not REQUIRED
             else:
                 parameters[name] = argument.replace(annotation=_annotation(function, argument))
-        return cls(parameters, reserved, takes_any)
+        return cls(parameters, reserved, takes_any, given if len(given) == len(data) else {})
 
     def supply(self, offered: Mapping[str, Any]) -> dict[str, Any]:
         """Pick the reserved arguments that it asks for. `rng` is offered as a factory."""

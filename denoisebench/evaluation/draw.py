@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from denoisebench.api.arrays import as_estimate
-from denoisebench.evaluation.method import Method
+from denoisebench.evaluation.method import Bindable
 from denoisebench.evaluation.sample import Coordinates, Item, Protocol, Sample
 from denoisebench.noise.estimate import estimate_sigma
 from denoisebench.noise.model import NoiseModel
 
 
 def draw(
-    item: Item, at: Coordinates, noise: Method | None, protocol: Protocol, model: object = None
+    item: Item, at: Coordinates, noise: Bindable | None, protocol: Protocol, model: object = None
 ) -> Sample:
     """The sample that every denoiser gets at these coordinates."""
     noisy, told = item.noisy, NoiseModel(at.sigma, origin="assumed")

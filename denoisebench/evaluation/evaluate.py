@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from denoisebench.api.arrays import FloatArray, as_estimate
+from denoisebench.api.arrays import FloatArray, as_estimate, computed
 from denoisebench.api.errors import BadArray, Skip
-from denoisebench.evaluation.method import Method
+from denoisebench.evaluation.method import Bindable
 from denoisebench.evaluation.result import Result
 from denoisebench.evaluation.sample import Protocol, Sample
 
 
 def evaluate(
-    method: Method,
+    method: Bindable,
     sample: Sample,
-    metrics: Mapping[str, Method] | None = None,
+    metrics: Mapping[str, Bindable] | None = None,
     protocol: Protocol = Protocol(),  # noqa: B008
     *,
     estimate: FloatArray | None = None,
@@ -30,17 +30,18 @@ def evaluate(
         sample: What it is given.
         metrics: The metrics by name. They need a sample with clean data.
         protocol: What is done to an image's estimate before it is scored.
-        estimate: What the denoiser gave earlier, so that it need not run again.
+        estimate: The estimate of an earlier result, so that it need not run again.
         clock: What times the denoiser.
     """
     result, running = Result(estimate=estimate), method
     try:
         if result.estimate is None:
-            result.estimate, result.details["seconds"] = _denoise(method, sample, clock)
-        scored = as_scored(result.estimate, sample, protocol)
+            result.estimate, result.details["seconds"] = _denoise(method, sample, protocol, clock)
         for name, running in (metrics or {}).items():
             try:
-                result.scores[name] = measure(running, sample, scored, protocol.crop_border)
+                result.scores[name] = measure(
+                    running, sample, result.estimate, protocol.crop_border
+                )
             except Skip as reason:
                 result.scores[name] = str(reason)
     except (Exception, SystemExit) as error:
@@ -48,15 +49,7 @@ def evaluate(
     return result
 
 
-def as_scored(estimate: FloatArray, sample: Sample, protocol: Protocol) -> FloatArray:
-    """An estimate as the metrics see it: an image is clipped and rounded, if the protocol says."""
-    if sample.layout == "signal" or not (protocol.clip_estimate or protocol.round_8bit):
-        return estimate
-    clipped = np.clip(estimate, 0, 1)
-    return np.round(clipped * 255) / 255 if protocol.round_8bit else clipped
-
-
-def measure(metric: Method, sample: Sample, estimate: FloatArray, border: int = 0) -> float:
+def measure(metric: Bindable, sample: Sample, estimate: FloatArray, border: int = 0) -> float:
     """One metric's score for an estimate, leaving out the border of an image."""
 
     def part(array: FloatArray) -> FloatArray:
@@ -77,17 +70,22 @@ def measure(metric: Method, sample: Sample, estimate: FloatArray, border: int = 
 
 
 def _denoise(
-    method: Method, sample: Sample, clock: Callable[[], float]
+    method: Bindable, sample: Sample, protocol: Protocol, clock: Callable[[], float]
 ) -> tuple[FloatArray, float]:
     call, y = _bind(method, sample), sample.noisy.copy()
     with np.errstate():  # Whatever the denoiser sets ends with the call.
         start = clock()
-        returned = call(y, sample.noise.sigma)
+        returned = computed(call(y, sample.noise.sigma))
         seconds = clock() - start
-    return as_estimate(returned, sample.noisy.shape), seconds
+    estimate = as_estimate(returned, y.shape)
+    if sample.layout != "signal" and (protocol.clip_estimate or protocol.round_8bit):
+        estimate = np.clip(estimate, 0, 1, out=y)  # Our own copy, so a large image needs no other.
+        if protocol.round_8bit:
+            np.divide(np.rint(np.multiply(y, 255, out=y), out=y), 255, out=y)
+    return estimate, seconds
 
 
-def _bind(method: Method, sample: Sample, **more: object) -> Callable[..., Any]:
+def _bind(method: Bindable, sample: Sample, **more: object) -> Callable[..., Any]:
     seed = sample.coordinates.seed
     return method.bind(
         sample.layout, seed, model=sample.model, data_range=sample.data_range, **more

@@ -3,15 +3,24 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, Protocol
 
 from denoisebench.api.arrays import FloatArray
 from denoisebench.api.errors import Skip
-from denoisebench.api.traits import Layout
+from denoisebench.api.traits import Layout, Traits
 from denoisebench.components.component import Component
 from denoisebench.evaluation.seeds import generator_for
 
 _PLURALS = {"signal": "1-D signals", "gray": "gray images", "colour": "colour images"}
+
+
+class Bindable(Protocol):
+    """A `Method`, or something that stands in for one."""
+
+    @property
+    def component(self) -> Component: ...
+
+    def bind(self, layout: Layout, seed: int, **offered: Any) -> Callable[..., Any]: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,22 +51,28 @@ class Method:
 
     def bind(self, layout: Layout | None, seed: int, **offered: Any) -> Callable[..., Any]:
         """A function of the data alone, given those `offered` arguments that it asks for."""
-        component = self.component
+        component, params = self.component, self.params
         if layout is not None:
-            require_accepted(component, layout)
+            require_accepted(component.traits, layout)
         ready = self.ready
-        reserved = component.call.supply({**offered, "rng": generator_for(seed, component.kind)})
+        if component.call.reserved:
+            offered["rng"] = generator_for(seed, component.kind)
+            params = {**params, **component.call.supply(offered)}
 
         def call(*data: Any) -> Any:
+            named = params
+            if component.second and component.second in params:
+                named = dict(params)
+                data = data[0], named.pop(component.second)
             with component.code.scope:
-                return ready(*data, **self.params, **reserved)
+                return ready(*data, **named)
 
         return call
 
 
-def require_accepted(component: Component, layout: Layout) -> None:
+def require_accepted(traits: Traits, layout: Layout) -> None:
     """Skip a component that does not take data of this layout."""
-    if layout not in (accepts := component.traits.accepts):
+    if layout not in (accepts := traits.accepts):
         raise Skip(
             f"it takes {' and '.join(map(_PLURALS.__getitem__, accepts))}, not {_PLURALS[layout]}"
         )

@@ -5,7 +5,7 @@ from traceback import format_exception
 from typing import Any
 
 from denoisebench.api.arrays import FloatArray
-from denoisebench.api.errors import BadArray, InputError, Skip, Status
+from denoisebench.api.errors import BadArray, InputError, RemoteError, Skip, Status
 from denoisebench.components.component import Component
 
 _MAX_MESSAGE = 500
@@ -28,15 +28,25 @@ class Result:
     preview: FloatArray | None = None
     """One crop of the clean data, the noisy data and the estimate, stacked, for the report."""
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Without `error`, whose type another process may not be able to import."""
+        arrays = self.estimate, self.scores, self.details, self.preview
+        return Result, (self.status, self.message, self.traceback, None, *arrays)
+
     @classmethod
     def of_error(cls, error: BaseException, culprit: Component) -> "Result":
         """The result of a case in which a component raised an exception."""
         if isinstance(error, Skip):
             return cls(Status.SKIPPED, str(error), error=error)
         blame = "" if culprit.kind == "denoiser" else f"the {culprit.kind} {culprit.name}: "
-        kind = "" if isinstance(error, InputError | BadArray) else f"{type(error).__name__}: "
+        kind = (
+            ""
+            if isinstance(error, InputError | BadArray | RemoteError)
+            else f"{type(error).__name__}: "
+        )
         message = " ".join(f"{blame}{kind}{error}".split())[:_MAX_MESSAGE]
-        return cls(Status.FAILED, message, "".join(format_exception(error)), error)
+        status = error.status if isinstance(error, RemoteError) else Status.FAILED
+        return cls(status, message, "".join(format_exception(error)), error)
 
     def or_raise(self) -> FloatArray:
         """The estimate, or else the exception that there was instead."""

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import cloudpickle
 
-from denoisebench.api.errors import InputError
+from denoisebench.api.errors import InputError, Status
 from denoisebench.cache.keys import joint_key
 from denoisebench.components.origins import is_library
 from denoisebench.evaluation.result import Result
@@ -24,12 +24,15 @@ class Job:
     """All that the cases of one denoiser on one source share. A worker is sent it once."""
 
     source: str
+    first_row: int
     denoiser: Entry
     noise: Entry | None
     metrics: Mapping[str, Entry]
     protocol: Protocol
-    model: object
-    model_key: str | None
+    model: bytes = b""
+    """The source's model, pickled, if any of its entries asks for that."""
+    model_key: str | None = ""
+    is_model_ours: bool = True
     training: bytes = b""
     """The items to fit on, pickled."""
     training_key: str = ""
@@ -42,22 +45,56 @@ class Job:
         """Its denoiser, its noise and its metrics."""
         return filter(None, (self.denoiser, self.noise, *self.metrics.values()))
 
+    def is_ours(self, entry: Entry | None) -> bool:
+        """Whether an entry runs built-in code alone. A source's model is code too."""
+        if entry is None:
+            return True
+        return entry.is_built_in and (self.is_model_ours or not self.model_for(entry))
+
+    def model_for(self, entry: Entry) -> bytes:
+        """The pickled model, if this entry asks for it."""
+        return self.model if "model" in entry.asks_for else b""
+
     @cached_property
-    def files(self) -> set[str]:
-        """The files that its key covers."""
-        return {path for e in self.entries for path in (*e.fingerprint.code, *e.fingerprint.named)}
+    def owner(self) -> object:
+        """Jobs share a worker process only if this is the same. For built-ins it is None."""
+        denoiser = self.denoiser
+        if self.is_ours(denoiser):
+            return None
+        # What a built-in runs may be a function that one entry names, or one source's model.
+        code = denoiser.label if denoiser.component.is_built_in else denoiser.component.identity
+        return code, not self.is_model_ours and self.model_for(denoiser) and self.source
 
     @cached_property
     def key(self) -> str | None:
-        """Covers all that makes an estimate, but for the sample and the tuned parameters."""
+        """Covers all that is known to make an estimate, but for the sample and tuned parameters."""
         noise = self._key_of(self.noise) if self.noise else ""
-        rules = self.protocol.blind, self.protocol.clip_noisy
+        rules = self.protocol._replace(crop_border=0)
         return joint_key(self._key_of(self.denoiser), noise, self.training_key, rules)
 
     @cached_property
     def metric_keys(self) -> dict[str, str | None]:
         """For each metric, what makes its score of an estimate."""
         return {n: joint_key(self._key_of(m), self.protocol) for n, m in self.metrics.items()}
+
+    @cached_property
+    def needs_probe(self) -> bool:
+        """Whether it runs other people's code, whose results are reused only after a check."""
+        return not all(map(self.is_ours, self.entries))
+
+    def keys_after(self, probe: Result | None) -> tuple[str | None, dict[str, str | None]]:
+        """Its key and those of its metrics. Other people's code has none without a sound probe."""
+        probe = probe if probe and probe.status is Status.OK else Result()
+        key, metric_keys = self.key, dict(self.metric_keys)
+        if not (self.is_ours(self.denoiser) and self.is_ours(self.noise)):
+            key = joint_key(key, probe.details.get("digest"))
+        for name, metric in self.metrics.items():
+            if not self.is_ours(metric):
+                score = probe.scores.get(name)
+                metric_keys[name] = joint_key(
+                    metric_keys[name], None if isinstance(score, str) else score
+                )
+        return key, metric_keys
 
     @cached_property
     def parcels(self) -> dict[str, bytes]:
@@ -74,13 +111,13 @@ class Job:
                 pickled = cloudpickle.dumps(replace(self, denoiser=denoiser, training=b""))
         except Exception as error:
             raise InputError(
-                f"cannot send {denoiser.name} or the model of {self.source} to a worker ({error}); "
-                "a model must be picklable, and a callable can be named by its import path"
+                f"cannot send {denoiser.name} to a worker ({error}); "
+                "a callable can be named by its import path"
             ) from error
         return {self.id: pickled, self.training_key: self.training or pickle.dumps(None)}
 
     def _key_of(self, entry: Entry) -> str | None:
-        model = entry.component.asks_for("model") and self.model_key
+        model = "model" in entry.asks_for and self.model_key
         # A copy of a project has the same code, but may read files of its own.
         return joint_key(entry.key, model, str(entry.component.folder))
 
@@ -108,4 +145,5 @@ class Case:
     at: Coordinates
     choice: Choice
     key: str | None = None
+    metric_keys: Mapping[str, str | None] = field(default_factory=dict)
     reused: bool = False

@@ -20,7 +20,10 @@ class Scheduler:
     """Sends tasks to a pool, and calls their receivers on the runner's own thread."""
 
     def __init__(
-        self, pool: Pool, heartbeat: Callable[[], None], on_idle: Callable[[], object]
+        self,
+        pool: Pool,
+        heartbeat: Callable[[], object] = lambda: None,
+        on_idle: Callable[[], object] = lambda: None,
     ) -> None:
         self._pool, self._heartbeat, self._on_idle = pool, heartbeat, on_idle
         self._arrivals: SimpleQueue[Callable[[], None]] = SimpleQueue()
@@ -48,6 +51,10 @@ class Scheduler:
                 deliver = partial(self._post, job, batch)
                 self._pool.submit(job, [task for task, _ in batch], deliver)
 
+    def make_room(self) -> None:
+        """Wait until a worker is free, so that a large item is not loaded only to queue."""
+        self._wait_until(self._pool.size() - 1)
+
     def finish(self) -> None:
         """Wait for every task that was sent."""
         self._wait_until(0)
@@ -74,5 +81,6 @@ class Scheduler:
                 arrive = self._arrivals.get(timeout=0.05)
             except Empty:
                 self._on_idle()
+                self._pool.size()  # A cluster may have lost its last worker.
             else:
                 arrive()

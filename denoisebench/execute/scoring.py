@@ -1,98 +1,166 @@
-"""Scoring cases: take what the cache has, and send the rest to the workers."""
+"""Scoring cases: take what the cache has, and send the rest to the workers.
 
-from collections.abc import Callable, Iterator, Sequence
+No key can cover all that other people's code depends on. So for each of its jobs, levels and
+layouts, one case is always run again: the probe. What the probe gives is part of the other cases'
+keys, and they are found in the cache only if it came out as it did when they were stored.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, partial
 from itertools import groupby
+from math import prod
 from operator import attrgetter
 
 from denoisebench.api.errors import Skip, Status
+from denoisebench.api.traits import Layout
 from denoisebench.cache.keys import joint_key
-from denoisebench.cache.results import ResultCache, array_key
+from denoisebench.cache.results import ResultCache
 from denoisebench.evaluation.method import require_accepted
 from denoisebench.evaluation.result import Result
-from denoisebench.execute.job import Case
+from denoisebench.evaluation.sample import Coordinates, Item
+from denoisebench.execute.job import Case, Job
 from denoisebench.execute.scheduler import Receive, Scheduler
 from denoisebench.execute.tasks import CaseTask
+from denoisebench.execute.tuning import Tuner
 from denoisebench.plan.plan import Plan
 from denoisebench.plan.sources import Source
 
 Report = Callable[[Case, Result], None]
 
 MAX_PREVIEWS = 4
+_CHUNK_SAMPLES = 1000
+_CHUNK_VALUES = 2**21
+_LARGE_VALUES = 2**24
 
 
-def score(
-    cases: Sequence[Case],
-    plan: Plan,
-    source: Source,
-    scheduler: Scheduler,
-    results: ResultCache,
-    report: Report,
-) -> None:
-    """Report each of a source's cases, now or when a worker has answered. They come job by job."""
-    load, store = cache(source.item), results.store
-    levels, is_early = sorted(plan.levels(source)), source in plan.sources[:MAX_PREVIEWS]
-    shown = (source.names[0], levels[len(levels) // 2], 0) if is_early else None
+class Scorer:
+    """Makes the cases of jobs, and reports each, now or when a worker has answered."""
 
-    def tasks_for(cases: list[Case]) -> Iterator[tuple[CaseTask, Receive]]:
-        job = cases[0].job
+    def __init__(
+        self, plan: Plan, scheduler: Scheduler, results: ResultCache, tuner: Tuner, report: Report
+    ) -> None:
+        self._plan, self._scheduler, self._results = plan, scheduler, results
+        self._tuner, self._report = tuner, report
+        self._probed: dict[tuple[Job, float, str], tuple[str | None, Mapping[str, str | None]]] = {}
+        """What a probe has made of its job's key and of the keys of the metrics."""
+        self._probe_rows: set[int] = set()
+
+    def probe(self, source: Source, jobs: Sequence[Job]) -> bool:
+        """Send the probes that these jobs need, and say whether there are any."""
+        jobs = [job for job in jobs if job.needs_probe and self._results.store.is_open]
+        firsts = {item.layout: name for name, item in reversed(source.summaries.items())}.values()
+        for cases in self._cases(source, jobs, lambda at: at.repeat == 0 and at.item in firsts):
+            self._probe_rows.update(case.row for case in cases)
+            self.send(source, cases)
+        return bool(jobs)
+
+    def score(self, source: Source, jobs: Sequence[Job]) -> None:
+        """Send all other cases of these jobs. Their probes must have been answered."""
+        for cases in self._cases(source, jobs, lambda at: True):
+            self.send(source, [case for case in cases if case.row not in self._probe_rows])
+
+    def send(self, source: Source, cases: Sequence[Case]) -> None:
+        """Score cases, which come job by job."""
+        load, rest = cache(source.item), []
+        for job, own in groupby(cases, attrgetter("job")):
+            tasks = list(self._tasks(source, list(own), load))
+            # One case of each job goes first, so that workers compile different kernels.
+            self._scheduler.send(job, tasks[:1])
+            rest.append((job, tasks[1:]))
+        for job, tasks in rest:
+            self._scheduler.send(job, tasks)
+
+    def _cases(
+        self, source: Source, jobs: Sequence[Job], is_wanted: Callable[[Coordinates], bool]
+    ) -> Iterator[list[Case]]:
+        width, choice = len(self._plan.denoisers), self._tuner.choice
+        grid = (each for each in enumerate(self._plan.grid(source)) if is_wanted(each[1]))
+        for chunk, values in _chunks(source, grid) if jobs else ():
+            if values > _LARGE_VALUES:
+                self._scheduler.make_room()
+            yield [
+                Case(job.first_row + n * width, job, at, choice(job, at))
+                for job in jobs
+                for n, at in chunk
+            ]
+
+    def _tasks(
+        self, source: Source, cases: list[Case], load: Callable[[str], Item]
+    ) -> Iterator[tuple[CaseTask, Receive]]:
+        """Report the cases of one job that need no worker, and give a task for each other."""
+        job, levels, results = cases[0].job, sorted(self._plan.levels(source)), self._results
+        is_early = source in self._plan.sources[:MAX_PREVIEWS]
+        shown = (source.names[0], levels[len(levels) // 2], 0) if is_early else None
+        unprobed = job.keys_after(None)
         for case in cases:
             item, at = source.summaries[case.at.item], case.at
+            key, case.metric_keys = self._probed.get((job, at.level, item.layout)) or unprobed
             data = item.sha256, item.real_noisy, item.data_range, at.sigma, at.seed
-            case.key = joint_key(job.key, case.choice.key, data)
+            case.key = joint_key(key, case.choice.key, data)
         found = results.find([case.key for case in cases])
         for case in cases:
-            if ending := case.choice.failure or _inapplicable(case, source):
-                report(case, ending)
+            item, is_shown = source.summaries[case.at.item], case.at[1:4] == shown
+            if ending := case.choice.failure or _inapplicable(job, item.layout):
+                self._report(case, ending)
                 continue
-            known, estimate = found.get(case.key) or Result(), None
-            is_shown = case.at[1:4] == shown
-            if is_shown and (shape := known.details.get("preview_shape")):
-                known.preview = store.array(array_key(case.key, known, job.protocol), shape)
-            missing = [name for name, key in job.metric_keys.items() if key not in known.scores]
-            is_whole = not missing and (known.preview is not None or not is_shown)
-            if is_whole or known.status is Status.SKIPPED:
-                case.reused = True
-                receive(case, known, Result(known.status, known.message, preview=known.preview))
-                continue
-            shape = source.summaries[case.at.item].shape
-            if (
-                not known.details
-                or (estimate := store.array(array_key(case.key, known), shape)) is None
+            known = found.get(case.key) or Result()
+            known.preview = results.preview(case.key, known) if is_shown else None
+            missing = [name for name, key in case.metric_keys.items() if key not in known.scores]
+            if known.status is Status.SKIPPED or not (
+                missing or (is_shown and known.preview is None)
             ):
+                case.reused = True
+                known.scores = {
+                    name: known.scores.get(key or "", "") for name, key in case.metric_keys.items()
+                }
+                self._report(case, known)
+                continue
+            if (estimate := results.estimate(case.key, known, item.shape)) is None:
                 known, missing = Result(), list(job.metrics)  # Any scores are of a lost estimate.
-            keep = store.has_room and case.key is not None and estimate is None
-            fields = case.at, case.choice.tuned, missing, estimate, keep, is_shown
-            yield CaseTask(load(case.at.item), *fields), partial(receive, case, known)
+            keep = results.store.has_room and case.key is not None and estimate is None
+            wishes = missing, estimate, keep, is_shown, case.row in self._probe_rows
+            task = CaseTask(load(case.at.item), case.at, case.choice.tuned, *wishes)
+            yield task, partial(self._receive, case, item.layout, known)
 
-    def receive(case: Case, known: Result, result: Result) -> None:
+    def _receive(self, case: Case, layout: str, known: Result, result: Result) -> None:
         """Join what is new to what the cache had, and store both."""
-        keys = case.job.metric_keys
-        result.details = known.details | result.details
-        if not case.reused:
-            known.scores |= {
-                key: result.scores[n] for n, key in keys.items() if key and n in result.scores
-            }
-            results.keep(case.key, result, known.scores, case.job.protocol)
-        result.scores |= {
-            name: known.scores[key] for name, key in keys.items() if key in known.scores
-        }
-        report(case, result)
-
-    rest = []
-    for job, own in groupby(cases, attrgetter("job")):
-        tasks = list(tasks_for(list(own)))
-        scheduler.send(
-            job, tasks[:1]
-        )  # One of each job first, so workers compile different kernels.
-        rest.append((job, tasks[1:]))
-    for job, tasks in rest:
-        scheduler.send(job, tasks)
+        job, stored = case.job, known.scores
+        reads = known.details.get("reads", {}) | result.details.get("reads", {})
+        result.details = known.details | result.details | ({"reads": reads} if reads else {})
+        for name, key in case.metric_keys.items() if result.status is Status.OK else ():
+            if name not in result.scores:
+                result.scores[name] = stored[key or ""]
+            elif key and (
+                job.is_ours(job.metrics[name]) or not isinstance(result.scores[name], str)
+            ):
+                stored[key] = result.scores[name]
+        # Other people's code may have skipped for lack of something that is there next time.
+        if result.status is Status.OK or not job.needs_probe:
+            self._results.keep(case.key, result, stored)
+        if case.row in self._probe_rows:
+            self._probed[job, case.at.level, layout] = job.keys_after(result)
+        self._report(case, result)
 
 
-def _inapplicable(case: Case, source: Source) -> Result | None:
+def _chunks(
+    source: Source, grid: Iterator[tuple[int, Coordinates]]
+) -> Iterator[tuple[list[tuple[int, Coordinates]], int]]:
+    """Runs of samples whose items fit in memory together, and the values that those hold."""
+    chunk: list[tuple[int, Coordinates]] = []
+    values = 0
+    for index, at in grid:
+        is_new = not chunk or at.item != chunk[-1][1].item
+        if len(chunk) >= _CHUNK_SAMPLES or (is_new and values >= _CHUNK_VALUES):
+            yield chunk, values
+            chunk, values, is_new = [], 0, True
+        values += prod(source.summaries[at.item].shape) if is_new else 0
+        chunk.append((index, at))
+    yield chunk, values
+
+
+def _inapplicable(job: Job, layout: Layout) -> Result | None:
     try:
-        require_accepted(case.job.denoiser.component, source.summaries[case.at.item].layout)
+        require_accepted(job.denoiser.traits, layout)
     except Skip as reason:
         return Result(Status.SKIPPED, str(reason))
     return None

@@ -14,12 +14,16 @@ class Settings(NamedTuple):
 
     folder: Path
     timeout: float
+    workers: int
     threads: int
+    """How many each worker may use."""
     code_key: str
     """Names the folder in which plugins' own `njit(cache=True)` kernels are kept."""
     use_cache: bool
     offline: bool
     is_remote: bool = False
+    scratch: Path | None = None
+    """A folder that the workers of one machine share until the run ends; None in the foreground."""
 
 
 class CaseTask(NamedTuple):
@@ -35,6 +39,8 @@ class CaseTask(NamedTuple):
     """The cache has room for the estimate."""
     is_shown: bool = False
     """The report shows this case, so a preview and the exhibits are wanted."""
+    is_probe: bool = False
+    """Other cases will be reused only if this one comes out as before, so a digest is wanted."""
 
 
 class SearchTask(NamedTuple):
@@ -47,6 +53,8 @@ class SearchTask(NamedTuple):
     space: Space
     budget: int
     metric: str
+    earlier: Mapping[str, Any] | None = None
+    """The details of this search from the cache. They stand if a few trials come out the same."""
 
 
 Task = CaseTask | SearchTask

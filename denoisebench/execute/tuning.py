@@ -1,9 +1,9 @@
 """Choosing the parameters of each tuned denoiser, for each source and noise level."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 from denoisebench.api.errors import BROKEN, Status
@@ -21,32 +21,31 @@ from denoisebench.plan.sources import Source
 
 
 class Tuner:
-    """Has workers search for the parameters on one source, and says what each case runs with."""
+    """Has workers search for the parameters, and says what each case runs with."""
 
-    def __init__(
-        self, plan: Plan, source: Source, scheduler: Scheduler, results: ResultCache
-    ) -> None:
-        self._plan, self._source, self._scheduler, self._results = plan, source, scheduler, results
+    def __init__(self, plan: Plan, scheduler: Scheduler, results: ResultCache) -> None:
+        self._plan, self._scheduler, self._results = plan, scheduler, results
         self._choices: dict[tuple[Job, float], list[Choice]] = {}
         self._folds: dict[Job, Mapping[str, int]] = {}
 
     def choice(self, job: Job, at: Coordinates) -> Choice:
-        """The choice for a case, once `tune` has been given its job and level."""
+        """The choice for a case, once its search has been answered."""
         choices = self._choices[job, at.level]
         return choices[self._folds[job].get(at.item, 0) if len(choices) > 1 else 0]
 
-    def tune(self, wanted: Iterable[tuple[Job, float]]) -> None:
-        """Make the choices that these jobs still lack at these levels, and wait for them."""
-        data_for = lru_cache(1)(partial(tuning_data, self._plan, scored=self._source))
-        lacking = [each for each in dict.fromkeys(wanted) if each not in self._choices]
-        for job, level in lacking:
-            if job.denoiser.tuning and not job.skip and self._source.names_for(job.denoiser):
-                self._search(job, level, data_for(job.denoiser))
+    def tune(self, source: Source, jobs: Sequence[Job], levels: Sequence[float] = ()) -> bool:
+        """Begin the choices of these jobs, by default at every level. Say if any is pending."""
+        levels = levels or self._plan.levels(source)
+        for job in jobs:
+            if job.denoiser.tuning and not job.skip and source.names_for(job.denoiser):
+                data = tuning_data(self._plan, job.denoiser, source)
+                for level in levels:
+                    self._search(job, level, data)
             else:
                 failure = Result(Status.SKIPPED, job.skip) if job.skip else None
-                self._choices[job, level] = [Choice(_text(job, {}), failure=failure)]
-        if any(each not in self._choices for each in lacking):
-            self._scheduler.finish()
+                fixed = [Choice(_text(job, {}), failure=failure)]
+                self._choices |= {(job, level): fixed for level in levels}
+        return any((job, level) not in self._choices for job in jobs for level in levels)
 
     def _search(self, job: Job, level: float, data: TuningData) -> None:
         tuning = job.denoiser.tuning
@@ -60,15 +59,16 @@ class Tuner:
         search = groups, tuning.space, self._plan.suite.settings.tuning_budget
         samples = [(data.summaries[at.item], at.sigma, at.seed) for at in grid]
         key = joint_key(job.key, job.metric_keys[metric], samples, search)
-        if known := self._results.find([key]).get(key):
+        if (known := self._results.find([key]).get(key)) and not job.needs_probe:
             self._receive(job, level, None, known)
         else:
-            task = SearchTask(data.items, grid, *search, metric)
+            task = SearchTask(data.items, grid, *search, metric, known.details if known else None)
             self._scheduler.send(job, [(task, partial(self._receive, job, level, key))])
 
     def _receive(self, job: Job, level: float, key: str | None, result: Result) -> None:
         # JSON would turn a chosen tuple into a list, so such a search is run again.
-        if json.loads(json.dumps(result.details, default=repr)) == result.details:
+        is_json = json.loads(json.dumps(result.details, default=repr)) == result.details
+        if is_json and (result.status is Status.OK or not job.needs_probe):
             self._results.keep(key, result, {})
         if result.status in BROKEN:
             result = replace(result, message=f"while tuning: {result.message}")

@@ -15,9 +15,8 @@ from denoisebench.plan.levels import sigma_of
 from denoisebench.plan.plan import Plan
 from denoisebench.plan.sources import Source, Summary, unscored
 from denoisebench.suite.entry import Entry
-from denoisebench.suite.problems import Problems
 from denoisebench.suite.reading import RawSuite
-from denoisebench.suite.resolve import Resolver
+from denoisebench.suite.resolve import Resolver, training_section
 
 FOLDS = 5
 TRAINING_SAMPLES = 1_000_000
@@ -51,10 +50,10 @@ def training_for(plan: Plan, train: Entry | None, scored: Source) -> list[FloatA
 
 def default_training(component: Component) -> list[FloatArray]:
     """What a denoiser declares that it learns from, outside any suite."""
-    problems = Problems(RawSuite(None, component.name))
-    entry = Resolver(Path.cwd(), problems).training_source(component, None, ())
-    problems.raise_any()
-    assert entry is not None
+    section = training_section(component, None)
+    assert section is not None
+    (entry,), problems = Resolver(Path.cwd()).resolve("source", section, ())
+    problems.raise_any(RawSuite(None, component.name))
     return _all_unscored(Source(entry, Path.cwd(), 0, "train"), None)
 
 

@@ -1,18 +1,22 @@
 """The plan: a suite with its sources opened and every remaining check made."""
 
 from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
+from pathlib import Path
 
+from denoisebench.api.environment import DEFAULT_TIMEOUT
 from denoisebench.api.errors import InputError, Unavailable, did_you_mean
 from denoisebench.api.traits import Kind
 from denoisebench.evaluation.sample import Coordinates
 from denoisebench.evaluation.seeds import seed_of
 from denoisebench.plan.levels import sigma_of
 from denoisebench.plan.sources import Source, unscored
+from denoisebench.processes.hosts import Hosts
 from denoisebench.suite.entry import Entry
-from denoisebench.suite.load import Suite
+from denoisebench.suite.load import Suite, SuiteLike, load_suite
 from denoisebench.suite.problems import Problems
 
 MAX_CASES = 2_000_000
@@ -43,7 +47,7 @@ class Plan:
     @property
     def size(self) -> int:
         """The number of cases."""
-        return sum(map(self._size_of, self.sources))
+        return sum(map(self.size_of, self.sources))
 
     def levels(self, source: Source) -> list[int | float]:
         noise = self.suite.settings.noise
@@ -58,30 +62,40 @@ class Plan:
                 seed = seed_of(settings.seed, source.name, name, float(level), repeat)
                 yield Coordinates(source.name, name, level, repeat, sigma, seed, swept)
 
-    def _size_of(self, source: Source) -> int:
+    def size_of(self, source: Source) -> int:
+        """The number of cases on one source."""
         draws = (
             1 if source.has_real_noise else len(self.levels(source)) * self.suite.settings.repeats
         )
         return len(source.names) * draws * len(self.denoisers)
 
 
-def make_plan(suite: Suite) -> Plan:
+@contextmanager
+def open_plan(
+    suite: SuiteLike, timeout: float = DEFAULT_TIMEOUT, *, denoisers: bool = True
+) -> Iterator[Plan]:
+    """Load and plan a suite. Other people's sources live in processes that end with the block."""
+    with closing(Hosts(Path.cwd(), timeout)) as hosts:
+        yield make_plan(load_suite(suite, hosts, denoisers=denoisers), hosts)
+
+
+def make_plan(suite: Suite, hosts: Hosts | None = None) -> Plan:
     """Open a suite's sources and check them, refusing with every problem that there is."""
-    problems, left_out = Problems(suite.raw), list(suite.left_out)
+    problems, left_out = Problems(), list(suite.left_out)
 
     def opened(entry: Entry, purpose: str, kind: Kind, owner: Entry) -> Source | None:
-        try:
-            source = Source(entry, suite.folder, suite.settings.seed, purpose)
-            if purpose == "score":
-                _check_size(suite, [*sources, source])
-                source.summaries  # noqa: B018 - loading every item finds the bad ones
-        except InputError as error:
-            if owner.optional and isinstance(error, Unavailable):
+        with problems.at(entry.location):
+            try:
+                source = Source(entry, suite.folder, suite.settings.seed, purpose, hosts)
+                if purpose == "score":
+                    _check_size(suite, [*sources, source])
+                    source.summaries  # noqa: B018 - loading every item finds the bad ones
+                return source
+            except Unavailable as error:
+                if not owner.optional:
+                    raise
                 left_out.append((kind, owner.name, str(error)))
-            else:
-                problems.add(entry.location, str(error))
-            return None
-        return source
+        return None
 
     sources: list[Source] = []
     for entry in suite.sources:
@@ -104,7 +118,7 @@ def make_plan(suite: Suite) -> Plan:
         _check_held_out(plan, source, problems)
     if suite.denoisers:
         _check_expectations(suite, problems)
-    problems.raise_any()
+    problems.raise_any(suite.raw)
     if not sources or (not denoisers and any(kind == "denoiser" for kind, _, _ in left_out)):
         reasons = "".join(f"\n  {label}: {reason}" for _, label, reason in left_out)
         raise Unavailable(f"nothing is left to run without the optional entries:{reasons}")

@@ -8,19 +8,22 @@ import signal
 import sys
 import threading
 import time
+from collections import deque
 from contextlib import suppress
 from inspect import isgenerator
 from pathlib import Path
+from traceback import format_exc
 
 import cloudpickle
 
+from denoisebench.api.errors import RemoteError
 from denoisebench.processes.watch import WATCH, Phase
 
 READY = b"denoisebench is ready\n"
 
 
 def serve(timeout: float) -> None:
-    """Answer each request with messages `(phase, value)`, of which the last is `DONE`."""
+    """Answer each request with phases and replies as they come, and then `(returned, raised)`."""
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the parent's to act on.
     # The pipes become private, so that nothing which a plugin prints or reads can reach them.
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
@@ -29,33 +32,43 @@ def serve(timeout: float) -> None:
     faulthandler.enable()
     with suppress(OSError):  # When memory runs out, Linux should stop this process, not the runner.
         Path("/proc/self/oom_score_adj").write_text("1000")
-    lock, process, armed = threading.RLock(), os.getpid(), (Phase.DONE, 0.0)
+    lock, process, armed = threading.RLock(), os.getpid(), (Phase.CALL, 0.0)
 
-    def send(phase: Phase, value: object = None) -> None:
+    def send(message: object) -> None:
         nonlocal armed
         if os.getpid() != process:  # A plugin has forked, and its child has come back here.
             os._exit(0)
+        phase = message if isinstance(message, Phase) else Phase.CALL
         with lock:
-            if phase is Phase.DONE:
-                faulthandler.cancel_dump_traceback_later()
-                armed = phase, 0.0
-            elif phase is not armed[0] or time.monotonic() > armed[1] + 0.05:
+            if phase is not armed[0] or time.monotonic() > armed[1] + 0.05:
                 faulthandler.dump_traceback_later(phase.limit(timeout))  # To show where it hung.
                 armed = phase, time.monotonic()
-            # A message costs several times as much with cloudpickle, which only last ones may need.
-            (cloudpickle if phase is Phase.DONE else pickle).dump((phase, value), replies, 5)
+            # Replies are many and plain, and cloudpickle would take several times as long.
+            (cloudpickle if isinstance(message, tuple) else pickle).dump(message, replies, 5)
             replies.flush()
 
     replies.write(READY)
     WATCH.announce = send
     sys.addaudithook(WATCH.audit)
     while requests.peek(1):
-        function, arguments = pickle.load(requests)
-        WATCH.enter(Phase.SETUP)
-        if isgenerator(returned := function(*arguments)):
-            for reply in returned:
-                send(Phase.CALL, reply)
-            returned = reply = None
-        send(Phase.DONE, returned)
-        del arguments, returned
+        phase, function, arguments = pickle.load(requests)
+        WATCH.enter(phase)
+        try:
+            if isgenerator(returned := function(*arguments)):
+                deque(map(send, returned), maxlen=0)
+                returned = None
+            send((returned, None))
+        except (Exception, SystemExit) as error:
+            send((None, _portable(error)))
+        arguments = returned = None  # They may be large.
     gc.freeze()  # The parent is waiting, so skip the collection at exit.
+
+
+def _portable(error: BaseException) -> BaseException:
+    """The parent must not need a plugin's modules to read its error."""
+    if isinstance(error, MemoryError):
+        error = MemoryError(str(error))
+    elif type(error).__module__ != RemoteError.__module__:
+        error = RemoteError(f"{type(error).__name__}: {error}")
+    error.add_note(format_exc())
+    return error

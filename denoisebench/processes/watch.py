@@ -14,15 +14,13 @@ class Phase(Enum):
     SETUP = "set-up"
     COMPILE = "compilation"
     CALL = "the call"
-    DONE = "done"
 
     def limit(self, timeout: float) -> float:
         """In seconds. A short timeout is meant for calls, so set-up and compilation get longer."""
-        return (
-            timeout
-            if self is Phase.CALL
-            else max(10 * timeout, 600 if self is Phase.COMPILE else 30)
-        )
+        return timeout if self is Phase.CALL else max(10 * timeout, _LEAST_SECONDS[self])
+
+
+_LEAST_SECONDS = {Phase.SETUP: 30.0, Phase.COMPILE: 600.0}
 
 
 class Watch:

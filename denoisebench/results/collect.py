@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections import defaultdict
 from typing import TYPE_CHECKING, Any
 
 from denoisebench.api.arrays import FloatArray
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from denoisebench.results.run import Run
 
 MAX_TRACEBACKS = 200
+_ERRATIC = "not repeatable: the same input gave two estimates"
 
 
 class Collector:
@@ -30,7 +32,9 @@ class Collector:
         self._columns = [*COLUMNS, *self._metrics, *plan.swept]
         self._rows: list[tuple[Any, ...]] = [()] * plan.size
         self._reused = 0
-        self._misinformed: set[str] = set()
+        self._found: dict[str, dict[str, bool]] = defaultdict(dict)
+        """What running has shown of each denoiser."""
+        self._conditions: dict[tuple[str, str], None] = {}
         self._bounds: dict[tuple[str, str, float, str], None] = {}
         self._failures: dict[tuple[str, str], Case] = {}
         self._shown: dict[int, tuple[Case, FloatArray, list[Any]]] = {}
@@ -45,7 +49,7 @@ class Collector:
         )
         scores = [result.scores[name] if is_ok else math.nan for name in self._metrics]
         details = result.details if is_ok else {}
-        messages = [result.message]
+        messages = [result.message, _ERRATIC if "is_erratic" in details else ""]
         for name, end in choice.bounds.items():
             messages.append(f"the best {name} is the {end} bound of its range")
             self._bounds[denoiser.name, at.source, at.level, name] = None
@@ -57,14 +61,18 @@ class Collector:
             *(at.source, at.item, at.level, at.sigma, at.repeat),
             *(denoiser.label, denoiser.name, choice.text, denoiser.mode, result.status.value),
             as_text("; ".join(filter(None, messages))),
-            details.get("seconds", math.nan) if denoiser.component.traits.timed else math.nan,
+            details.get("seconds", math.nan) if denoiser.traits.timed else math.nan,
             details.get("noise_checksum", math.nan),
             *(math.nan if type(score) is str else score for score in scores),
             *map({**at.swept, **denoiser.columns}.get, self._plan.swept),
         )
         self._reused += case.reused
-        if is_ok and not details["is_declared"]:
-            self._misinformed.add(denoiser.name)
+        if is_ok:
+            self._conditions[details["conditions"], denoiser.name] = None
+            if not details["is_declared"]:  # A posterior mean is no optimum under other noise.
+                self._found[denoiser.name]["optimal"] = False
+            if "is_erratic" in details:
+                self._found[denoiser.name]["repeatable"] = False
         if result.traceback and len(self._failures) < MAX_TRACEBACKS:
             self._failures.setdefault((denoiser.name, result.traceback), case)
         if result.preview is not None:
@@ -85,9 +93,13 @@ class Collector:
                 exhibits.setdefault(
                     repr(each), ExhibitRecord(method=name, source=at.source, **each)
                 )
+        timing = defaultdict(list)
+        for conditions, name in sorted(self._conditions):
+            timing[conditions].append(name)
         manifest = manifest_of(
             self._plan,
-            self._misinformed,
+            self._found,
+            timing=timing,
             seconds=time.monotonic() - self._started,
             notes=list(map(as_text, self.notes)),
             exhibits=list(exhibits.values()),

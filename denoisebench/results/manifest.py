@@ -57,6 +57,7 @@ class MethodRecord(BaseModel):
     optimal: bool
     """It is the posterior mean, and it was told the true noise."""
     timed: bool
+    repeatable: bool = True
     citation: str
 
 
@@ -120,6 +121,8 @@ class Manifest(BaseModel, ser_json_inf_nan="strings"):
     bounds: list[BoundRecord] = []
     swept: list[str] = []
     """The columns of swept parameters, which follow the metrics."""
+    timing: dict[str, list[str]] = {}
+    """The threads, workers and machine that times were taken with, and the methods timed so."""
     reused: int
     """How many cases came from the cache."""
     suite: dict[str, Any]

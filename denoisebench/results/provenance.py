@@ -2,7 +2,7 @@
 
 import os
 import platform
-from collections.abc import Container
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Any
@@ -15,8 +15,8 @@ from denoisebench.results.manifest import Manifest
 from denoisebench.suite.entry import Entry
 
 
-def manifest_of(plan: Plan, misinformed: Container[str], **measured: Any) -> Manifest:
-    """Describe a run. A posterior mean is no optimum if it was `misinformed` about the noise."""
+def manifest_of(plan: Plan, found: Mapping[str, Mapping[str, bool]], **measured: Any) -> Manifest:
+    """Describe a run. What was `found` of a denoiser overrides what it declares."""
     suite, settings, noise = plan.suite, plan.suite.settings, None
     if suite.noise and (given := settings.noise):
         noise = _entry(suite.noise) | {
@@ -27,15 +27,12 @@ def manifest_of(plan: Plan, misinformed: Container[str], **measured: Any) -> Man
     libraries = {"numpy": version("numpy"), "denoisebench": __version__}
     for entry in plan.entries:
         libraries = {**entry.fingerprint.versions, **libraries}
-    methods = [_entry(entry) for entry in plan.denoisers]
     described = {
         "name": suite.name,
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
         "sources": list(map(_source, plan.sources)),
         "noise": noise,
-        "methods": [
-            each | {"optimal": False} if each["name"] in misinformed else each for each in methods
-        ],
+        "methods": [{**_entry(entry), **found.get(entry.name, {})} for entry in plan.denoisers],
         "metrics": list(map(_entry, suite.metrics)),
         "left_out": [
             {"kind": k, "label": n, "reason": as_text(why)} for k, n, why in plan.left_out
@@ -55,11 +52,7 @@ def manifest_of(plan: Plan, misinformed: Container[str], **measured: Any) -> Man
 def _entry(entry: Entry) -> dict[str, Any]:
     """All that is known of an entry. Each kind of record takes the fields that it has."""
     named = {"name": entry.name, "label": entry.label, "use": entry.component.name}
-    return (
-        vars(entry.component.traits)
-        | named
-        | {"params": jsonable(entry.params), "tuning": entry.mode}
-    )
+    return vars(entry.traits) | named | {"params": jsonable(entry.params), "tuning": entry.mode}
 
 
 def _source(source: Source) -> dict[str, Any]:
@@ -70,5 +63,5 @@ def _source(source: Source) -> dict[str, Any]:
         "synthetic": source.is_synthetic,
         "real_noise": source.has_real_noise,
         "items": {name: item._asdict() for name, item in source.summaries.items()},
-        "notes": list(map(as_text, getattr(source.data, "notes", ()))),
+        "notes": source.notes,
     }

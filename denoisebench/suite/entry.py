@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from denoisebench.api.text import spelled
-from denoisebench.api.traits import Range
+from denoisebench.api.traits import Range, Traits
 from denoisebench.cache.fingerprint import UNKNOWN, Fingerprint
 from denoisebench.cache.keys import joint_key, params_key
 from denoisebench.components.component import Component
@@ -43,6 +43,14 @@ class Entry:
     optional: bool = False
     train: "Entry | None" = None
     tuning: Tuning | None = None
+    traits: Traits = field(default_factory=Traits)
+    """This and the rest spare the runner from importing the component."""
+    asks_for: frozenset[str] = frozenset()
+    """The reserved arguments that it takes."""
+    learns: bool = False
+    """Its `fit` is to be called."""
+    is_built_in: bool = False
+    """All of its code is ours, including any that its parameters name."""
 
     @cached_property
     def name(self) -> str:
@@ -61,19 +69,6 @@ class Entry:
         return joint_key(self.fingerprint.key, params_key(self.params))
 
     @property
-    def learns(self) -> bool:
-        """Whether its `fit` is to be called."""
-        return bool(
-            self.train or (self.component.fit and self.component.traits.train != "optional")
-        )
-
-    @property
     def mode(self) -> TuningMode:
         """The `tuning` column."""
         return self.tuning.mode if self.tuning else "fixed"
-
-
-def settings_of(params: Mapping[str, Any], space: Space) -> list[Mapping[str, Any]]:
-    """The parameters, and each choice that tuning may add, as any of them may name a file."""
-    lists = ((name, axis) for name, axis in space.items() if not isinstance(axis, Range))
-    return [params, *({name: choice} for name, axis in lists for choice in axis)]

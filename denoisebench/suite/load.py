@@ -10,14 +10,15 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from denoisebench.api.columns import COLUMNS
-from denoisebench.api.errors import did_you_mean
+from denoisebench.api.errors import MissingModule, Unavailable, did_you_mean
 from denoisebench.api.text import as_text
 from denoisebench.api.traits import Kind
 from denoisebench.evaluation.sample import Protocol
+from denoisebench.processes.hosts import Hosts
 from denoisebench.suite.entry import Entry
+from denoisebench.suite.importing import Importer
 from denoisebench.suite.problems import Problems
 from denoisebench.suite.reading import Location, RawSuite, read_suite
-from denoisebench.suite.resolve import Resolver
 from denoisebench.suite.schema import (
     DenoiserSection,
     EntrySection,
@@ -55,25 +56,40 @@ class Suite:
         return Protocol(blind, **self.settings.protocol.model_dump(exclude={"average"}))
 
 
-def load_suite(suite: SuiteLike, *, denoisers: bool = True) -> Suite:
-    """Load a suite from a file, a shipped suite's name, or a mapping."""
+def load_suite(suite: SuiteLike, hosts: Hosts | None = None, *, denoisers: bool = True) -> Suite:
+    """Load a suite from a file, a shipped suite's name, or a mapping.
+
+    With `hosts`, plugins other than the built-ins are imported there, and never in this process.
+    """
     if isinstance(suite, Mapping):
         raw, name, folder = RawSuite(dict(suite)), "suite", Path.cwd()
     else:
         path = find_suite(os.fspath(suite))
         raw, name, folder = read_suite(path), path.stem, path.parent.resolve()
-    problems = Problems(raw)
+    problems = Problems()
     try:
         settings = SuiteFile.model_validate(raw.data)
     except ValidationError as error:
         problems.add_invalid(error)
 
-    resolver = Resolver(folder, problems)
+    importer, left_out = Importer(folder, hosts), []
+
+    def resolved(kind: Kind, section: EntrySection, at: Location) -> list[Entry]:
+        with problems.at((*at, "use")):
+            try:
+                found, own = importer.resolve(kind, section, at)
+                problems.found += own.found
+                return found
+            except (Unavailable, MissingModule) as error:
+                if not getattr(section, "optional", False):
+                    raise
+                left_out.append((kind, section.shown, str(error)))
+        return []
 
     def entries(kind: Kind, shape: type[EntrySection]) -> list[Entry]:
         """Resolved one by one, so that a fault in one does not hide those in the others."""
         sections = _sound(raw, f"{kind}s", shape)
-        found = [entry for each, at in sections for entry in resolver.entries(kind, each, at)]
+        found = [entry for each, at in sections for entry in resolved(kind, each, at)]
         _check_distinct(found, problems)
         return found
 
@@ -81,7 +97,9 @@ def load_suite(suite: SuiteLike, *, denoisers: bool = True) -> Suite:
     methods = entries("denoiser", DenoiserSection) if denoisers else []
     noise = None
     for section, _ in _sound(raw, "noise", NoiseSection):
-        noise = next(iter(resolver.entries("noise", section.entry, ("noise",))), None)
+        noise = next(iter(resolved("noise", section.entry, ("noise",))), None)
+    if hosts is not None:
+        hosts.dismiss(None)
     names = [metric.name for metric in metrics]
     for entry in metrics:
         if entry.name in COLUMNS:
@@ -90,9 +108,9 @@ def load_suite(suite: SuiteLike, *, denoisers: bool = True) -> Suite:
         if entry.tuning and (metric := entry.tuning.metric) and metric not in names:
             message = f"{metric!r} is not among the suite's metrics; {did_you_mean(metric, names)}"
             problems.add((*entry.location, "tune", "metric"), message)
-    problems.raise_any()
+    problems.raise_any(raw)
     name = settings.name or as_text(name)
-    return Suite(name, folder, raw, settings, sources, noise, methods, metrics, resolver.left_out)
+    return Suite(name, folder, raw, settings, sources, noise, methods, metrics, left_out)
 
 
 def _sound(raw: RawSuite, key: str, shape: type[_Section]) -> Iterator[tuple[_Section, Location]]:

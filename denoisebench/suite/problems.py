@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from pydantic import ValidationError
 
-from denoisebench.api.errors import InputError, did_you_mean
+from denoisebench.api.errors import Crashed, InputError, did_you_mean
 from denoisebench.suite.reading import Location, RawSuite
 from denoisebench.suite.schema import keys_at
 
@@ -15,15 +15,13 @@ _MOST_SHOWN = 50
 class Problems:
     """What is wrong with a suite, each by its line."""
 
-    def __init__(self, raw: RawSuite) -> None:
-        self._raw = raw
-        self._found: dict[str, int] = {}
+    def __init__(self) -> None:
+        self.found: list[tuple[Location, str]] = []
+        self.has_crash = False
 
     def add(self, location: Location, message: str) -> None:
-        if line := self._raw.line_of(location):
-            self._found[f"{self._raw.name}:{line}: {message}"] = line
-        else:
-            self._found[f"{_dotted(location) or self._raw.name}: {message}"] = 0
+        """Record a problem with the value at a place in the suite."""
+        self.found.append((location, message))
 
     def add_invalid(self, error: ValidationError) -> None:
         for problem in error.errors():
@@ -53,11 +51,18 @@ class Problems:
             yield
         except InputError as error:
             self.add(location, str(error))
+            self.has_crash |= isinstance(error, Crashed)
 
-    def raise_any(self) -> None:
-        if lines := sorted(self._found, key=self._found.__getitem__):
+    def raise_any(self, raw: RawSuite) -> None:
+        """Refuse the suite, if it has problems, with a line for each."""
+        numbered = {}
+        for location, message in self.found:
+            line = raw.line_of(location) or 0
+            place = f"{raw.name}:{line}" if line else _dotted(location) or raw.name
+            numbered[f"{place}: {message}"] = line
+        if lines := sorted(numbered, key=numbered.__getitem__):
             more = [f"and {len(lines) - _MOST_SHOWN} more"] if len(lines) > _MOST_SHOWN else []
-            raise InputError("\n".join(lines[:_MOST_SHOWN] + more))
+            raise (Crashed if self.has_crash else InputError)("\n".join(lines[:_MOST_SHOWN] + more))
 
 
 def _dotted(location: Location) -> str:

@@ -2,19 +2,21 @@
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
-from denoisebench.api.errors import InputError, MissingModule, Unavailable
+from denoisebench.api.errors import InputError
 from denoisebench.api.traits import Kind, Range
 from denoisebench.cache.fingerprint import Fingerprinter
 from denoisebench.components.component import Component
 from denoisebench.components.params import check_params, leaves
 from denoisebench.components.registry import Registry
-from denoisebench.suite.entry import Entry, Space, Tuning, settings_of
+from denoisebench.components.signature import RESERVED
+from denoisebench.suite.entry import Entry, Space, Tuning
 from denoisebench.suite.problems import Problems
 from denoisebench.suite.reading import Location
 from denoisebench.suite.schema import DenoiserSection, EntrySection, TuningSection
@@ -23,76 +25,82 @@ MAX_SWEEP = 10_000
 
 
 class Resolver:
-    """Makes entries, noting each problem and each optional entry that it leaves out."""
+    """Makes entries of sections. It imports their components, so it runs wherever that is safe."""
 
-    def __init__(self, folder: Path, problems: Problems) -> None:
-        self.left_out: list[tuple[Kind, str, str]] = []
-        self._folder, self._problems = folder, problems
-        self._registry, self._fingerprinter = Registry(), Fingerprinter(folder)
+    def __init__(self, folder: Path, registry: Registry | None = None) -> None:
+        self._folder, self._registry = folder, registry or Registry()
+        self._fingerprinter, self._problems = Fingerprinter(folder), Problems()
         self._loaded: dict[tuple[Kind, str | int], Component] = {}
 
-    def entries(self, kind: Kind, section: EntrySection, at: Location) -> list[Entry]:
-        """An entry for each point of the section's sweep."""
+    def resolve(
+        self, kind: Kind, section: EntrySection, at: Location
+    ) -> tuple[list[Entry], Problems]:
+        """An entry for each point of a section's sweep, and what is wrong with them.
+
+        Raises:
+            InputError: The component cannot be loaded.
+        """
+        self._problems = Problems()
+        return self._entries(self._load(kind, section), section, at), self._problems
+
+    def _load(self, kind: Kind, section: EntrySection) -> Component:
         key = kind, section.use if isinstance(section.use, str) else id(section.use)
-        try:
-            if key not in self._loaded:
-                found = Component.find(kind, section.use, self._folder, self._registry)
-                self._loaded[key] = found.load()
-        except InputError as error:
-            is_absent = isinstance(error, Unavailable | MissingModule)
-            if is_absent and getattr(section, "optional", False):
-                self.left_out.append((kind, section.shown, str(error)))
-            else:
-                self._problems.add((*at, "use"), str(error))
-            return []
-        component, train, tuning = self._loaded[key], None, None
+        if key not in self._loaded:
+            found = Component.find(kind, section.use, self._folder, self._registry)
+            self._loaded[key] = found.load()
+        return self._loaded[key]
+
+    def _entries(self, component: Component, section: EntrySection, at: Location) -> list[Entry]:
+        train = tuning = None
         if isinstance(section, DenoiserSection):
             with self._problems.at((*at, "train")):
-                train = self.training_source(component, section.train, (*at, "train"))
+                train = self._source(training_section(component, section.train), (*at, "train"))
             with self._problems.at((*at, "tune")):
                 tuning = (
                     self._tuning(component, section, section.tune, at) if section.tune else None
                 )
+        shared = Entry(
+            section.label or component.name,
+            component,
+            section.params,
+            location=at,
+            optional=getattr(section, "optional", False),
+            train=train,
+            tuning=tuning,
+            traits=component.traits,
+            asks_for=frozenset(filter(component.asks_for, RESERVED[component.kind])),
+            learns=bool(train or (component.fit and component.traits.train != "optional")),
+        )
         with self._problems.at((*at, "sweep")):
-            points = self._points(component, section, at, tuning.space if tuning else {})
-            return [replace(entry, train=train, tuning=tuning) for entry in points]
+            return list(self._points(shared, getattr(section, "sweep", {})))
         return []
 
-    def training_source(
-        self, component: Component, given: EntrySection | None, at: Location
-    ) -> Entry | None:
-        """The source that a denoiser learns from: the one given, or the one that it declares."""
-        if given is not None and component.fit is None:
-            raise InputError(f"{component.name} has no `fit` method, so nothing to train")
-        declared = component.traits.train if component.fit else "optional"
-        try:
-            default = None if isinstance(declared, str) else EntrySection.model_validate(declared)
-        except ValidationError:
-            raise InputError(f"{component.name} declares a bad `train`: {declared!r}") from None
-        return self._source(given or default, at)
-
     def _source(self, section: EntrySection | None, at: Location) -> Entry | None:
-        return next(iter(self.entries("source", section, at)), None) if section else None
+        return self._entries(self._load("source", section), section, at)[0] if section else None
 
-    def _points(
-        self, component: Component, section: EntrySection, at: Location, space: Space
-    ) -> Iterator[Entry]:
-        sweep, optional = getattr(section, "sweep", {}), getattr(section, "optional", False)
+    def _points(self, entry: Entry, sweep: Mapping[str, Sequence[Any]]) -> Iterator[Entry]:
+        component, at = entry.component, entry.location
+        space = entry.tuning.space if entry.tuning else {}
         if math.prod(map(len, sweep.values())) > MAX_SWEEP:
             raise InputError(f"a sweep may have {MAX_SWEEP:,} points at most")
-        for name in sweep.keys() & section.params.keys():
+        for name in sweep.keys() & entry.params.keys():
             self._problems.add((*at, "sweep", name), f"{name!r} is in both `with` and `sweep`")
         for values in itertools.product(*sweep.values()):
-            point = dict(zip(sweep, values, strict=True))
-            params = section.params | point
-            checked = check_params(component, params, self._folder)
-            for name, message in checked.problems:
+            swept = dict(zip(sweep, values, strict=True))
+            settings = _settings(params := entry.params | swept, space)
+            checked = [check_params(component, each, self._folder) for each in settings]
+            for name, message in checked[0].problems:
                 if name not in space:  # Tuning will supply it.
                     self._problems.add((*at, "sweep" if name in sweep else "with", name), message)
-            paths = frozenset(leaf for leaf in leaves(checked.values) if isinstance(leaf, Path))
-            fingerprint = self._fingerprinter.of(component, settings_of(params, space))
-            label = section.label or component.name
-            yield Entry(label, component, params, point, paths, fingerprint, at, optional)
+            given = list(leaves([each.values for each in checked]))
+            yield replace(
+                entry,
+                params=params,
+                swept=swept,
+                paths=frozenset(leaf for leaf in given if isinstance(leaf, Path)),
+                fingerprint=self._fingerprinter.of(component, settings),
+                is_built_in=component.is_built_in and not any(map(callable, given)),
+            )
 
     def _tuning(
         self, component: Component, section: DenoiserSection, tune: TuningSection, at: Location
@@ -116,3 +124,22 @@ class Resolver:
                 if name in problems:
                     raise InputError(problems[name])
         return Tuning(tune.mode, space, self._source(tune.data, (*at, "tune", "data")), tune.metric)
+
+
+def training_section(component: Component, given: EntrySection | None) -> EntrySection | None:
+    """The source that a denoiser learns from: the one given, or the one that it declares."""
+    if given is not None and component.fit is None:
+        raise InputError(f"{component.name} has no `fit` method, so nothing to train")
+    declared = component.traits.train if component.fit else "optional"
+    try:
+        return given or (
+            None if isinstance(declared, str) else EntrySection.model_validate(declared)
+        )
+    except ValidationError:
+        raise InputError(f"{component.name} declares a bad `train`: {declared!r}") from None
+
+
+def _settings(params: Mapping[str, Any], space: Space) -> list[Mapping[str, Any]]:
+    """The parameters, and each choice that tuning may add, as any of them may name a file."""
+    lists = ((name, axis) for name, axis in space.items() if not isinstance(axis, Range))
+    return [params, *({name: choice} for name, axis in lists for choice in axis)]

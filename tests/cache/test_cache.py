@@ -1,4 +1,6 @@
 import os
+import subprocess
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -25,24 +27,36 @@ def g(y, sigma):
 """
 
 
-def test_a_rerun_computes_only_what_is_new(project):
+def test_a_rerun_computes_only_what_is_new_and_one_case_at_each_level(project):
+    def run(*denoisers, levels, **sections):
+        sources = [{"use": "waves.py:waves", "with": {"count": 6}}]
+        done = project.run(*denoisers, sources=sources, noise={"sigma": levels}, **sections)
+        return done, Counter(project.calls())
+
     project.write("mine.py", COUNTING)
-    first = project.run("mine.py:f")
-    assert (first.manifest.reused, set(project.calls())) == (0, {"f@0.1"})
-    again = project.run("mine.py:f")
-    assert (again.manifest.reused, project.calls()) == (2, [])
+    # A worker makes its first call twice.
+    first, calls = run("mine.py:f", levels=[0.1])
+    assert (first.manifest.reused, calls) == (0, {"f@0.1": 7})
+    again, calls = run("mine.py:f", levels=[0.1])
+    assert (again.manifest.reused, calls) == (5, {"f@0.1": 2})
+    pd.testing.assert_frame_equal(again.results[1:], first.results[1:])
+
+    assert run("mine.py:f", "mine.py:g", levels=[0.1])[1] == {"f@0.1": 2, "g@0.1": 7}
+    assert run("mine.py:f", levels=[0.2, 0.1])[1] == {"f@0.1": 1, "f@0.2": 7}
+    more, calls = run("mine.py:f", levels=[0.1], metrics=["mse-ratio", "mse"])
+    assert calls == {"f@0.1": 2}
+    assert list(more.results["mse-ratio"]) == pytest.approx(list(first.results.mse / 0.01))
+    assert run("mine.py:f", levels=[0.1], options={"cache": False})[1] == {"f@0.1": 7}
+
+
+def test_built_ins_are_reused_whole_with_no_process(project, monkeypatch):
+    sections = {"sources": [{"use": "iid", "with": {"count": 2}}], "metrics": ["mse", "ssim"]}
+    first = project.run("identity", "lmmse", **sections)
+    monkeypatch.setattr(subprocess, "Popen", None)
+    again = project.run("identity", "lmmse", **sections)
+    assert again.manifest.reused == 4
     pd.testing.assert_frame_equal(again.results, first.results)
     np.testing.assert_array_equal(again.previews[0].noisy, first.previews[0].noisy)
-
-    project.run("mine.py:f", "mine.py:g")
-    assert set(project.calls()) == {"g@0.1"}
-    project.run("mine.py:f", noise={"sigma": [0.2, 0.1]})
-    assert set(project.calls()) == {"f@0.2"}
-    more = project.run("mine.py:f", metrics=["mse-ratio", "mse"]).results
-    assert project.calls() == []
-    assert list(more["mse-ratio"]) == pytest.approx(list(first.results.mse / 0.01))
-    project.run("mine.py:f", options={"cache": False})
-    assert set(project.calls()) == {"f@0.1"}
 
 
 def use(body, imports="", parameters=""):
@@ -104,7 +118,7 @@ def test_no_result_outlives_what_made_it(project, dependency):
         return project.run("mine.py:f", "identity")
 
     assert run_with(1).results.mse.max() < 0.02
-    assert project.run("mine.py:f", "identity").manifest.reused == 4
+    assert project.run("mine.py:f", "identity").manifest.reused == 3
     changed = run_with(0)
     assert changed.results.mse[0] > 0.4
     assert changed.manifest.reused == 2

@@ -17,7 +17,7 @@ class Model:
 
 def source():
     mean = float(Path(__file__).with_name("mean.txt").read_text())
-    return Dataset(["a"], lambda name: np.zeros(4), model=Model(mean))
+    return Dataset(["a", "b"], lambda name: np.zeros(4), model=Model(mean))
 
 def guess(y, sigma, *, model):
     return np.full_like(y, model.mean())
@@ -56,7 +56,7 @@ def test_a_new_checkpoint_in_a_folder_is_noticed(project):
     project.write("saved/1.txt", "1")
     assert erased(project.run("mine.py:f")) == [False] * 2
     project.write("unrelated.txt", "")
-    assert project.run("mine.py:f").manifest.reused == 2
+    assert project.run("mine.py:f").manifest.reused == 1
     project.write("saved/2.txt", "0")
     assert erased(project.run("mine.py:f")) == [True] * 2
 
@@ -93,8 +93,19 @@ def test_links_and_parent_folders_in_a_path_neither_hide_nor_feign_a_change(proj
     entry = {"use": "../mine.py:f", "with": {"file": "../gain.txt"}}
     text = project.suite(entry, sources=["../../waves.py:waves"]).read_text()
     (project.folder / "link").symlink_to(project.write("deep/suites/suite.yaml", text).parent)
-    for gain, reused in [(1, 0), (1, 2), (0, 0)]:
+    for gain, reused in [(1, 0), (1, 1), (0, 0)]:
         project.write("deep/mine.py", f"from pathlib import Path\n{code}")
         project.write("deep/gain.txt", str(gain))
         run = denoisebench.run(project.folder / route, jobs=1)
         assert (erased(run), run.manifest.reused) == ([not gain] * 2, reused)
+
+
+def test_a_file_that_only_a_later_case_reads_is_noticed(project):
+    project.write(
+        "mine.py", "def f(y, s):\n  return y * float(open(f'{int(y[0] > 5)}.txt').read())"
+    )
+    project.write("data.py", "def d():\n  return {'low': [1.0], 'high': [9.0]}")
+    project.write("0.txt", "1")
+    for gain in (1, 0):
+        project.write("1.txt", str(gain))
+        assert erased(project.run("mine.py:f", sources=["data.py:d"])) == [False, not gain]

@@ -8,6 +8,7 @@ from importlib.machinery import ModuleSpec
 
 import numpy as np
 import pytest
+from scipy.signal import savgol_filter
 
 import denoisebench
 from denoisebench import Dataset, InputError, component
@@ -154,3 +155,12 @@ def test_a_malformed_declaration_is_refused(project):
     project.write("odd.py", ODD)
     with pytest.raises(InputError, match="declares a bad `train`"):
         project.run("odd.py:Misdeclared")
+
+
+def test_the_second_argument_of_a_librarys_function_is_set_as_asked(project):
+    y = np.random.default_rng(0).normal(size=50)
+    smooth = denoisebench.denoise("scipy.signal:savgol_filter", y, 1, window_length=9, polyorder=2)
+    np.testing.assert_array_equal(smooth, savgol_filter(y, 9, 2))
+    entry = {"use": "scipy.ndimage:gaussian_filter", "sweep": {"sigma": [0.1, 2]}}
+    told, same, wide = project.run(entry["use"], entry | {"label": "blur"}).results.mse[:3]
+    assert told == same > wide

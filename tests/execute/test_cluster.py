@@ -10,6 +10,8 @@ import pandas as pd
 import psutil
 import pytest
 
+from denoisebench import InputError
+from denoisebench.execute.pools import dask
 from denoisebench.execute.pools.dask import _Node
 from denoisebench.execute.tasks import Settings
 from tests.project import scores, wait_for
@@ -73,7 +75,7 @@ def test_a_cluster_scores_alike_isolates_faults_and_survives_a_lost_worker(proje
         assert not running.done()
         pd.testing.assert_frame_equal(scores(running.result()), scores(local), check_exact=True)
         assert client.status == "running"
-    assert project.run("mine.py:slow", repeats=12).manifest.reused == 24
+    assert project.run("mine.py:slow", repeats=12).manifest.reused == 23
 
     sources = [{"use": "waves.py:waves", "with": {"count": 1}}]
     suite = project.suite("mine.py:faulty", sources=sources, noise={"sigma": [1, 2, 3]})
@@ -90,8 +92,21 @@ def test_a_cluster_scores_alike_isolates_faults_and_survives_a_lost_worker(proje
 def test_a_worker_without_the_suites_files_gets_a_copy(tmp_path):
     folder = tmp_path / "elsewhere/suites"
     files = {folder / "mine.py": b"a = 1", folder.parent / "weights.txt": b"2"}
-    node = _Node(Settings(folder, 1, 1, "", use_cache=False, offline=True), files)
+    node = _Node(Settings(folder, 1, 1, 1, "", use_cache=False, offline=True), files)
     with node.resources:
         assert (node.folder / "mine.py").read_bytes() == b"a = 1"
         assert (node.folder / "../weights.txt").read_bytes() == b"2"
     assert not folder.exists()
+
+
+def test_a_cluster_with_no_workers_is_not_awaited_in_silence(project, monkeypatch, caplog):
+    monkeypatch.setattr(dask, "_LEAST_PATIENCE", 0)
+    monkeypatch.setattr(dask, "_RECOUNT_SECONDS", 0.05)
+    where = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with (
+        distributed.LocalCluster(n_workers=0, **where) as empty,
+        distributed.Client(empty, set_as_default=False) as client,
+        pytest.raises(InputError, match="had no workers for"),
+    ):
+        project.run(sources=["iid"], options={"client": client, "timeout": 0.2})
+    assert "has no workers" in caplog.text

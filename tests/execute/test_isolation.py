@@ -1,18 +1,20 @@
 import os
-import resource
-import signal
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 
 import pandas as pd
 import psutil
 import pytest
 
+import denoisebench
 from denoisebench.cache.store import database_file
 from tests.project import scores, wait_for
 
+IS_WINDOWS = sys.platform == "win32"
 FAULTS = """
-import ctypes, os, signal, sys, time
+import faulthandler, os, psutil, sys, time
 import numpy as np
 
 def on_first_item(fault):
@@ -24,8 +26,8 @@ def on_first_item(fault):
 raises = on_first_item(lambda y: 1 / 0)
 exits = on_first_item(lambda y: sys.exit(0))
 dies = on_first_item(lambda y: os._exit(0))
-segfaults = on_first_item(lambda y: ctypes.string_at(0))
-is_killed = on_first_item(lambda y: os.kill(os.getpid(), signal.SIGKILL))
+segfaults = on_first_item(lambda y: faulthandler._read_null())
+is_killed = on_first_item(lambda y: psutil.Process().kill())
 is_greedy = on_first_item(lambda y: np.ones(2**55))
 hangs = on_first_item(lambda y: time.sleep(60))
 broadcasts = on_first_item(lambda y: y[:, None])
@@ -39,8 +41,8 @@ CAUSES = {
     "raises": "ZeroDivisionError: division by zero",
     "exits": "SystemExit",
     "dies": "exited with code 0",
-    "segfaults": "Segmentation fault",
-    "is_killed": "lack of memory",
+    "segfaults": "0xc0000005" if IS_WINDOWS else "Segmentation fault",
+    "is_killed": "exited with code" if IS_WINDOWS else "lack of memory",
     "is_greedy": "MemoryError",
     "hangs": "stopped after 2 s",
     "broadcasts": "shape (64, 1) for an input of shape (64,)",
@@ -113,31 +115,36 @@ def test_set_up_runs_once_and_is_not_timed_and_nor_is_compilation(project):
     assert project.calls() == ["init"]
 
 
-def test_workers_are_fresh_processes_with_capped_threads(project):
-    project.write(
-        "mine.py",
-        """
-        import os, sys
-
-        def probe(y, sigma):
-            assert "pytest" not in sys.modules
-            assert os.environ["OPENBLAS_NUM_THREADS"] == "1"
-            assert int(os.environ["NUMBA_NUM_THREADS"]) <= max(os.cpu_count() // 2, 1)
-            return y
-        """,
-    )
-    assert set(project.run("mine.py:probe", options={"jobs": 2}).results.message) == {""}
-
-
 STALLING = """
-import os, subprocess, sys
+import os, re, subprocess, sys
 from counted import count
 
 def f(y, sigma):
-    count(sigma)
-    if sigma == 3 and os.environ.get("STALL"):
-        subprocess.run([sys.executable, "-c", "open('stalled', 'w'); import time; time.sleep(99)"])
+    count(number := round(y.mean()))
+    if number == 4 and os.environ.get("STALL"):
+        child = "import time; open('stalled', 'w'); time.sleep(99)"
+        subprocess.Popen([sys.executable, "-c", child])
+        re.match("(a*)*b", "a" * 99)  # No other thread can run now.
     return y / 2
+
+def steps():
+    return {number: [number] * 4 for number in range(1, 6)}
+"""
+
+
+INTERRUPTER = """
+import os, pathlib, signal, threading, time
+from denoisebench.cli import program
+
+def interrupt():
+    while not os.path.exists("interrupt"):
+        time.sleep(0.02)
+    signal.raise_signal(signal.SIGINT)
+
+pathlib.Path("pid").write_text(str(os.getpid()))
+signal.signal(signal.SIGINT, signal.default_int_handler)
+threading.Thread(target=interrupt, daemon=True).start()
+program()
 """
 
 
@@ -146,29 +153,29 @@ def stored_results():
         return connection.execute("SELECT count(*) FROM records").fetchone()[0]
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "kill-9"])
+@pytest.mark.parametrize("stop", ["ctrl-c", "kill"])
 def test_a_stopped_run_leaves_no_process_and_resumes(project, stop):
     project.write("mine.py", STALLING)
-    sections = {"sources": [{"use": "waves.py:waves", "with": {"count": 1}}]}
-    sections["noise"] = {"sigma": [1, 2, 3, 4]}
-    with project.start(
-        *("run", project.suite("mine.py:f", **sections), "--jobs", 1, "--out", "out"),
-        env=os.environ | {"STALL": "1"},
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as process:
+    suite = project.suite("mine.py:f", sources=["mine.py:steps"])
+    # Ctrl-C reaches every process of a console, so it is raised from within.
+    project.write("hook.py", INTERRUPTER)
+    command = [sys.executable, "hook.py", "run", suite, "--jobs", "1", "--out", "out"]
+    options = {"cwd": project.folder, "env": os.environ | {"STALL": "1"}, "text": True}
+    with subprocess.Popen(command, stderr=subprocess.PIPE, **options) as process:
         wait_for(lambda: (project.folder / "stalled").exists() and stored_results() == 2)
-        family = psutil.Process(process.pid).children(recursive=True)
-        process.send_signal(stop)
+        runner = psutil.Process(int((project.folder / "pid").read_text()))
+        family = runner.children(recursive=True)
+        runner.kill() if stop == "kill" else project.write("interrupt", "")
         assert "Traceback" not in process.communicate(timeout=30)[1]
-    assert process.returncode == (130 if stop == signal.SIGINT else -9)
-    assert len(family) == 2
+    assert (process.returncode == 130) == (stop == "ctrl-c")
+    assert len(family) >= 4  # The source's process, the worker, its child and the reaper.
     wait_for(lambda: all(map(is_gone, family)), 10)
     assert not (project.folder / "out").exists()
 
     project.calls()
-    resumed = project.run("mine.py:f", **sections)
-    assert set(project.calls()) == {"3.0", "4.0"}
-    fresh = project.run("mine.py:f", **sections, options={"cache": False})
+    resumed = denoisebench.run(suite, jobs=1)
+    assert set(project.calls()) == {"1", "4", "5"}
+    fresh = denoisebench.run(suite, jobs=1, cache=False)
     pd.testing.assert_frame_equal(scores(resumed), scores(fresh), check_exact=True)
 
 
@@ -180,6 +187,7 @@ def is_gone(process):
 
 
 def test_a_full_disk_gives_a_message_and_spares_the_earlier_run(project):
+    resource = pytest.importorskip("resource")
     arguments = "run", project.suite(), "--out", "out"
     assert project.cli(*arguments).returncode == 0
     files = lambda: {p: p.read_bytes() for p in project.folder.glob("out/**/*") if p.is_file()}  # noqa: E731

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from denoisebench import InputError
+from denoisebench.cache.fits import fits_folder
 from denoisebench.execute.worker.search import Interval, bounds_reached, maximise
 
 SHRINK = """
@@ -80,9 +81,9 @@ def test_held_out_tuning_finds_the_wiener_gain_and_is_cached(project):
     results = project.run(entry, **sections).results
     assert chosen(results, "gain") == pytest.approx([0.5, 0.25] * 3, rel=0.08)
     assert set(results.tuning) == {"held-out"}
-    assert project.calls()
-    assert project.run(entry, **sections).results.equals(results)
-    assert not project.calls()
+    assert len(project.calls()) > 1000
+    assert project.run(entry, **sections).results.mse.equals(results.mse)
+    assert len(project.calls()) <= 10  # Three trials and a case at each level, and two repeats.
 
 
 def test_cross_validation_never_sees_the_item_that_it_scores(project):
@@ -129,14 +130,22 @@ def test_training_never_holds_a_scored_item(project):
     assert "`train:`" in row.message
 
 
-def test_a_fit_is_reused_until_its_training_data_changes(project):
-    def errors(level, *values):
+def test_a_fit_follows_its_training_data_and_is_shared_by_workers(project):
+    def errors(*values):
         entry = {"use": "mine.py:Memoriser", "train": constants(*values)}
-        return list(project.run(entry, sources=[constants(1)], noise={"sigma": level}).results.mse)
+        run = project.run(entry, sources=[constants(1)], repeats=4, options={"jobs": 2})
+        return set(run.results.mse)
 
-    assert (errors(0.1, 3), project.calls()) == ([4], ["fit"])
-    assert (errors(0.2, 3), project.calls()) == ([4], [])
-    assert (errors(0.2, 4), project.calls()) == ([9], ["fit"])
+    assert (errors(3), project.calls()) == ({4}, ["fit"])
+    assert (errors(4), project.calls()) == ({9}, ["fit"])
+
+
+def test_the_fit_of_a_built_in_outlasts_the_run(project):
+    def stored(level):
+        project.run("qmap-learned", sources=["markov"], noise={"sigma": level})
+        return {file: file.stat().st_mtime_ns for file in fits_folder().glob("*.pickle")}
+
+    assert stored(0.01) == stored(0.02) != {}
 
 
 @pytest.mark.parametrize("shapes", [[(4, 4), (4,), (4,)], [(4,), (4, 4), (4,)]])
@@ -177,8 +186,7 @@ class Learner:
 
 def test_a_parameter_of_the_call_needs_no_new_fit(project):
     project.write("mine.py", SHRINK + LEARNER)
-    for gain in (1, 2):
-        project.run({"use": "mine.py:Learner", "with": {"gain": gain}, "train": constants(1)})
+    project.run({"use": "mine.py:Learner", "sweep": {"gain": [1, 2]}, "train": constants(1)})
     assert project.calls() == ["fit"]
 
 

@@ -3,6 +3,7 @@
 Each Dask thread drives a worker process, so timeouts and crash isolation work as they do locally.
 """
 
+import logging
 import os
 import tempfile
 import threading
@@ -33,6 +34,8 @@ MAX_SHIPPED_BYTES = 2**29
 _CONNECT_SECONDS = 15
 _RECOUNT_SECONDS = 2
 _IDLE_SECONDS = 60
+_LEAST_PATIENCE = 15
+_LOG = logging.getLogger(__name__)
 
 
 @contextmanager
@@ -41,10 +44,25 @@ def dask_pool(
 ) -> Iterator[Pool]:
     """A cluster's threads. A client that is handed over is left open."""
     client = _connect(cluster) if isinstance(cluster, str) else cluster
-    settings, run = settings._replace(is_remote=True, threads=1), uuid.uuid4().hex
+    run = uuid.uuid4().hex
     shared: dict[str, Future[Any]] = {}
     running: set[Future[Any]] = set()
-    count_threads = lru_cache(1)(lambda _: max(sum(client.nthreads().values()), 1))
+    patience, empty_since = max(settings.timeout, _LEAST_PATIENCE), None
+
+    @lru_cache(1)
+    def count_threads(_period: float) -> int:
+        """Workers come and go, and those of a batch system may first wait in its queue."""
+        nonlocal empty_since
+        if count := sum(client.nthreads().values()):
+            empty_since = None
+        elif empty_since is None:
+            empty_since = time.monotonic()
+            _LOG.warning("The cluster has no workers. Waiting up to %g s for one.", patience)
+        elif time.monotonic() > empty_since + patience:
+            raise InputError(
+                f"the cluster had no workers for {patience:g} s; start some, or raise --timeout"
+            )
+        return max(count, 1)
 
     def share(key: str, pickled: bytes) -> "Future[Any]":
         """As a task, which Dask runs again if the worker that held its result is lost."""
@@ -56,7 +74,12 @@ def dask_pool(
         files = shared.get("files") or share("files", cloudpickle.dumps(_files_of(entries)))
         parcels = {key: share(key, parcel) for key, parcel in job.parcels.items()}
         # Dask would search anything but bytes for tasks of its own.
-        batch = partial(_run_batch, run, settings), files, parcels, cloudpickle.dumps(tasks)
+        batch = (
+            partial(_run_batch, run, settings, job.owner),
+            files,
+            parcels,
+            cloudpickle.dumps(tasks),
+        )
         running.add(future := client.submit(*batch, key=f"denoisebench-{uuid.uuid4().hex}"))
         future.add_done_callback(partial(relay, len(tasks), deliver))
 
@@ -132,14 +155,19 @@ _LOCK = threading.Lock()
 
 
 def _run_batch(
-    run: str, settings: Settings, files: bytes, parcels: dict[str, bytes], tasks: bytes
+    run: str,
+    settings: Settings,
+    owner: object,
+    files: bytes,
+    parcels: dict[str, bytes],
+    tasks: bytes,
 ) -> list[Result]:
     with _LOCK:
         node = _NODES[run] = _NODES.get(run) or _Node(settings, cloudpickle.loads(files))
         node.busy += 1
     try:
         results: list[Result] = []
-        node.workers.run(parcels, cloudpickle.loads(tasks), results.append)
+        node.workers.run(owner, parcels, cloudpickle.loads(tasks), results.append)
         return results
     finally:
         with _LOCK:

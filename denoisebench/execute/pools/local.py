@@ -1,11 +1,12 @@
 """Pools on this machine: worker processes, or the foreground."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import chdir, closing, contextmanager
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from pathlib import Path
 from typing import NamedTuple
 
+from denoisebench.api.environment import DEFAULT_TIMEOUT, is_offline
 from denoisebench.api.errors import Status
 from denoisebench.evaluation.result import Result
 from denoisebench.execute.job import Job
@@ -22,37 +23,37 @@ class Pool(NamedTuple):
 
     size: Callable[[], int]
     """How many batches it can run at once."""
-    submit: Callable[[Job, Sequence[Task], Deliver], object]
-
-
-def available_cores() -> int:
-    """The cores that this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    submit: Callable[[Job, Sequence[Task], Deliver], None]
 
 
 @contextmanager
-def local_pool(settings: Settings, size: int) -> Iterator[Pool]:
+def local_pool(settings: Settings) -> Iterator[Pool]:
     """Worker processes, which start only once there is work for them."""
-    with ThreadPoolExecutor(size, "denoisebench") as threads, closing(Workers(settings)) as workers:
+    with (
+        ThreadPoolExecutor(settings.workers, "denoisebench") as threads,
+        closing(Workers(settings)) as workers,
+    ):
 
-        def run(parcels: dict[str, bytes], tasks: Sequence[Task], deliver: Deliver) -> None:
-            try:
-                workers.run(parcels, tasks, deliver)
-            except Exception as error:
-                deliver(error)
+        def submit(job: Job, tasks: Sequence[Task], deliver: Deliver) -> None:
+            def relay(done: Future[None]) -> None:
+                if isinstance(error := done.exception(), Exception):
+                    deliver(error)
 
-        yield Pool(lambda: size, lambda job, *batch: threads.submit(run, job.parcels, *batch))
+            threads.submit(workers.run, job.owner, job.parcels, tasks, deliver).add_done_callback(
+                relay
+            )
+
+        yield Pool(lambda: settings.workers, submit)
 
 
-@contextmanager
-def foreground_pool(settings: Settings) -> Iterator[Pool]:
+def foreground_pool(folder: Path) -> Pool:
     """No isolation at all: exceptions, prints and breakpoints reach the user."""
+    settings = Settings(folder, DEFAULT_TIMEOUT, 1, 1, "", use_cache=False, offline=is_offline())
 
     def submit(job: Job, tasks: Sequence[Task], deliver: Deliver) -> None:
-        with chdir(settings.folder):
-            for result in work(settings, job.id, job.parcels, tasks):
-                if result.status is Status.FAILED:
-                    result.or_raise()
-                deliver(result)
+        for result in work(settings, job.id, job.parcels, tasks):
+            if result.status is Status.FAILED:
+                result.or_raise()
+            deliver(result)
 
-    yield Pool(lambda: 1, submit)
+    return Pool(lambda: 1, submit)

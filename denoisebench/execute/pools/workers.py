@@ -5,28 +5,44 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from denoisebench.api.environment import cache_folder
-from denoisebench.api.errors import Status
+from denoisebench.api.errors import RemoteError, Status
 from denoisebench.cache.kernels import ROOT_VARIABLE, kernel_root
 from denoisebench.evaluation.result import Result
 from denoisebench.execute.tasks import Settings, Task
-from denoisebench.execute.worker.work import work_apart
+from denoisebench.execute.worker.work import work
 from denoisebench.processes.process import Lost, Process
+from denoisebench.processes.watch import Phase
+
+_BLAS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+_THREAD_VARIABLES = (
+    *_BLAS,
+    *("OMP_NUM_THREADS", "NUMBA_NUM_THREADS", "NUMEXPR_NUM_THREADS", "RAYON_NUM_THREADS"),
+    *("ORT_INTRA_OP_NUM_THREADS", "TF_NUM_INTRAOP_THREADS", "OPENCV_FOR_THREADS_NUM"),
+    "NPROC",  # JAX
+)
 
 
 class Workers:
-    """Runs batches from any thread, each in a process that is replaced if it is lost."""
+    """Runs batches from any thread. A process serves one owner, and is replaced if it is lost."""
 
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+        self._scratch = TemporaryDirectory(prefix="denoisebench-", ignore_cleanup_errors=True)
+        self._settings = settings._replace(scratch=Path(self._scratch.name))
         self._lock, self._is_closed = threading.Lock(), False
-        self._idle: list[Process] = []
-        self._holds: dict[Process, set[str]] = {}
-        """The parcels that each process has been sent."""
+        self._idle: dict[Process, object] = {}
+        """The owner of each process that has nothing to do."""
+        self._parcels: dict[Process, set[str]] = {}
+        """What each process has been sent."""
 
     def run(
-        self, parcels: dict[str, bytes], tasks: Sequence[Task], deliver: Callable[[Result], None]
+        self,
+        owner: object,
+        parcels: dict[str, bytes],
+        tasks: Sequence[Task],
+        deliver: Callable[[Result], None],
     ) -> None:
         """Deliver a result for each task, in order. A crash or a hang costs its own task alone."""
         done = 0
@@ -34,57 +50,67 @@ class Workers:
         def receive(result: Result) -> None:
             nonlocal done
             done += 1
-            if result.status is Status.FAILED:
+            if result.status is Status.FAILED and process is not None:
                 result.traceback += process.output()
             deliver(result)
 
-        while done < len(tasks):
-            with self._lock:
-                if self._is_closed:
-                    return
-                process = self._take()
-            held = self._holds[process]
+        while done < len(tasks) and (process := self._take(owner)):
+            held = self._parcels[process]
             unsent = {key: parcel for key, parcel in parcels.items() if key not in held}
             held.update(unsent)
             try:
                 request = self._settings, next(iter(parcels)), unsent, tasks[done:]
-                process.call(work_apart, *request, on_reply=receive)
-            except Lost as lost:
+                process.call(work, *request, on_reply=receive)
+            except (RemoteError, MemoryError) as error:
                 if done < len(tasks):
-                    done += 1
-                    details = {"in_setup": lost.status is Status.TIMEOUT and not lost.in_call}
-                    deliver(Result(lost.status, str(lost), f"{lost}{lost.output}", details=details))
-            self._idle.append(process)
+                    receive(_result_of(error))
+                process.close()
+            with self._lock:
+                self._idle[process] = owner
 
     def close(self) -> None:
         """Stop all work and leave no process behind."""
-        with self._lock, ThreadPoolExecutor() as threads:
+        with self._lock, self._scratch, ThreadPoolExecutor() as threads:
             self._is_closed = True
-            threads.map(Process.close, self._holds)
+            threads.map(Process.close, self._parcels)
 
-    def _take(self) -> Process:
-        while self._idle:
-            if (process := self._idle.pop()).is_alive:
-                return process
-            process.close()
-            del self._holds[process]
-        process = Process(self._settings.folder, self._settings.timeout, _variables(self._settings))
-        self._holds[process] = set()
-        return process
+    def _take(self, owner: object) -> Process | None:
+        """One of the owner's idle processes, or else a new one in place of another's."""
+        with self._lock:
+            if self._is_closed:
+                return None
+            if self._idle:
+                process = max(self._idle, key=lambda each: self._idle[each] == owner)
+                if self._idle.pop(process) == owner and process.is_alive:
+                    return process
+                process.close()
+                del self._parcels[process]
+            settings = self._settings
+            process = Process(settings.folder, settings.timeout, _variables(settings, owner))
+            self._parcels[process] = set()
+            return process
 
 
-def _variables(settings: Settings) -> dict[str, str]:
-    variables = {
-        # The rounding of a threaded BLAS depends on the number of threads, and scores must not.
-        **dict.fromkeys(["OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"),
+def _result_of(error: Exception) -> Result:
+    traceback = "".join([str(error), *getattr(error, "__notes__", ())])
+    if not isinstance(error, Lost):
+        return Result(Status.FAILED, str(error) or "out of memory", traceback)
+    in_setup = error.status is Status.TIMEOUT and error.phase is not Phase.CALL
+    return Result(error.status, str(error), traceback, details={"in_setup": in_setup})
+
+
+def _variables(settings: Settings, owner: object) -> dict[str, str]:
+    variables = dict.fromkeys(_THREAD_VARIABLES, str(settings.threads))
+    if (
+        owner is None
+    ):  # The built-ins spend their threads in Numba, which rounds alike on any number.
+        variables |= dict.fromkeys(_BLAS, "1")
+    if data := os.environ.get("DENOISEBENCH_DATA"):  # Workers run in the suite's folder.
+        variables["DENOISEBENCH_DATA"] = str(Path(data).expanduser().absolute())
+    return variables | {
+        "MKL_DYNAMIC": "FALSE",  # Or PyTorch would take fewer threads than the rest.
         "DENOISEBENCH_CACHE": str(cache_folder()),
         "DENOISEBENCH_OFFLINE": str(int(settings.offline)),
         "NUMBA_CACHE_DIR": str(kernel_root() / f"plugins-{settings.code_key}"),
         ROOT_VARIABLE: str(kernel_root().parent),
     }
-    for name in ("NUMBA_NUM_THREADS", "OMP_NUM_THREADS"):  # The user may ask for fewer, not more.
-        if not os.environ.get(name, "").isdecimal() or int(os.environ[name]) > settings.threads:
-            variables[name] = str(settings.threads)
-    if data := os.environ.get("DENOISEBENCH_DATA"):  # Workers run in the suite's folder.
-        variables["DENOISEBENCH_DATA"] = str(Path(data).expanduser().absolute())
-    return variables

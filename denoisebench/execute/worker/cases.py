@@ -6,19 +6,22 @@ from typing import Any
 
 import numpy as np
 
-from denoisebench.api.arrays import FloatArray, checksum
+from denoisebench.api.arrays import FloatArray, checksum, digest
 from denoisebench.api.text import as_text
 from denoisebench.api.traits import Layout
-from denoisebench.evaluation.evaluate import as_scored, evaluate
-from denoisebench.evaluation.method import Method
+from denoisebench.evaluation.evaluate import evaluate
+from denoisebench.evaluation.method import Bindable, Method
 from denoisebench.evaluation.result import Result
-from denoisebench.evaluation.sample import Protocol, Sample
+from denoisebench.evaluation.sample import Sample
 from denoisebench.execute.tasks import CaseTask
-from denoisebench.execute.worker.worker import Worker, seed_global_generators
+from denoisebench.execute.worker.generators import seed_globally
+from denoisebench.execute.worker.worker import Worker
 from denoisebench.processes.watch import WATCH
 
 _SHOWN_SAMPLES, _SHOWN_SIDE = 200, 96
-_RETIME_BELOW_SECONDS = 3.0
+_QUICK_SECONDS = 3.0
+_SECOND_LOOK = 10
+"""This call is repeated however slow it is, which then adds a tenth at most."""
 _ALWAYS_KEEP_BYTES = 2**21
 _DISK_BYTES_PER_SECOND = 1e8
 
@@ -27,46 +30,81 @@ def run_case(worker: Worker, task: CaseTask) -> Result:
     """Score one case. The estimate comes back only if the cache should keep it."""
     job, item = worker.job, task.item
     sample = worker.sample(item, task.at)
-    metrics = {name: worker.method(job.metrics[name], item) for name in task.metrics}
+    spread = math.sqrt(item.clean.size) / (task.at.sigma or 1)
+    noise_checksum = checksum(sample.noisy - item.clean) * spread
+    metrics = {name: worker.helper(job.metrics[name], item) for name in task.metrics}
     denoiser = worker.method(job.denoiser, item, task.tuned)
-    result = evaluate_seeded(denoiser, sample, metrics, job.protocol, task.estimate)
-    if (estimate := result.estimate) is None:
+    result = evaluate_in(worker, denoiser, sample, metrics, task.estimate)
+    if result.estimate is None:
         return result
 
-    details, result.estimate = result.details, None
+    details = result.details
     if task.is_shown:
         window = _window(item.clean, item.layout)
-        shown = as_scored(estimate[window], sample, job.protocol)
-        result.preview = np.stack([item.clean[window], sample.noisy[window], shown])
+        result.preview = np.stack(
+            [each[window] for each in (item.clean, sample.noisy, result.estimate)]
+        )
         details |= {"preview_shape": result.preview.shape, "exhibits": _exhibits(denoiser)}
-    if task.estimate is None:
-        spread = math.sqrt(estimate.size) / (task.at.sigma or 1)
-        details["noise_checksum"] = checksum(sample.noisy - item.clean) * spread
-        details["is_declared"] = sample.noise.origin == "declared"
-        room = max(_ALWAYS_KEEP_BYTES, details["seconds"] * _DISK_BYTES_PER_SECOND)
-        # A copy, in case the denoiser writes to the same buffer next time.
-        result.estimate = estimate.copy() if task.keep and estimate.nbytes <= room else None
-        if (first := (denoiser.component, item.layout)) not in worker.called:
-            worker.called.add(first)
-            if details["seconds"] < _RETIME_BELOW_SECONDS:  # A first call also pays for imports.
-                WATCH.next_call()
-                again = evaluate_seeded(denoiser, sample, {}, Protocol()).details
-                details["seconds"] = min(details["seconds"], again.get("seconds", math.inf))
+    if task.estimate is not None:
+        result.estimate = None
+        return result
+
+    details["noise_checksum"], details["conditions"] = noise_checksum, worker.conditions
+    details["is_declared"] = sample.noise.origin == "declared"
+    if task.is_probe:
+        details["digest"] = digest(sample.noisy) + digest(result.estimate)
+    worker.calls[denoiser.component, item.layout] += 1
+    calls, seconds = worker.calls[denoiser.component, item.layout], details["seconds"]
+    is_cheap_to_repeat = (
+        seconds < _QUICK_SECONDS if calls == 1 else calls == _SECOND_LOOK and job.needs_probe
+    )
+    first = _thinned(result.estimate) if is_cheap_to_repeat else None
+    room = max(_ALWAYS_KEEP_BYTES, seconds * _DISK_BYTES_PER_SECOND)
+    # A copy, in case the denoiser writes to the same buffer next time.
+    result.estimate = (
+        result.estimate.copy() if task.keep and result.estimate.nbytes <= room else None
+    )
+    if first is not None:
+        _repeat(worker, denoiser, sample, first, details)
     return result
 
 
-def evaluate_seeded(
+def evaluate_in(
+    worker: Worker,
     denoiser: Method,
     sample: Sample,
-    metrics: Mapping[str, Method],
-    protocol: Protocol,
+    metrics: Mapping[str, Bindable],
     estimate: FloatArray | None = None,
 ) -> Result:
     """`evaluate`, with the global generators seeded and compilation left out of the time."""
-    if estimate is None:
+    if worker.job.needs_probe and estimate is None:
         denoiser.ready  # noqa: B018 - its set-up may draw from them too
-    seed_global_generators(sample.coordinates.seed + 1)
-    return evaluate(denoiser, sample, metrics, protocol, estimate=estimate, clock=WATCH.clock)
+        seed_globally(sample.coordinates.seed + 1)
+    return evaluate(
+        denoiser, sample, metrics, worker.job.protocol, estimate=estimate, clock=WATCH.clock
+    )
+
+
+def _repeat(
+    worker: Worker, denoiser: Method, sample: Sample, first: FloatArray, details: dict[str, Any]
+) -> None:
+    """Call it again. A first call also pays for imports, and a second shows if it is repeatable."""
+    WATCH.next_call()
+    again = evaluate_in(worker, denoiser, sample, {})
+    details["seconds"] = min(details["seconds"], again.details.get("seconds", math.inf))
+    # The order in which threads add float32 numbers may leave a smaller difference.
+    tolerance = max(sample.noise.sigma / 1000, 1e-6 * np.abs(first).mean())
+    if (
+        again.estimate is None
+        or np.sqrt(np.mean((_thinned(again.estimate) - first) ** 2)) > tolerance
+    ):
+        details["is_erratic"] = True
+        details.pop("digest", None)
+
+
+def _thinned(estimate: FloatArray) -> FloatArray:
+    """A copy of enough of its values to compare, so that two large estimates never coexist."""
+    return estimate.ravel()[:: estimate.size // 2**20 | 1].copy()
 
 
 def _window(clean: FloatArray, layout: Layout) -> tuple[slice, ...]:

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from functools import partial
+from functools import cache, partial
+from operator import itemgetter
 from typing import Annotated, Any, get_args, get_origin
 
 import numpy as np
@@ -12,7 +13,7 @@ from denoisebench.api.traits import Range
 from denoisebench.components.component import Component
 from denoisebench.evaluation.result import Result
 from denoisebench.execute.tasks import SearchTask
-from denoisebench.execute.worker.cases import evaluate_seeded
+from denoisebench.execute.worker.cases import evaluate_in
 from denoisebench.execute.worker.search import Axis, Interval, bounds_reached, maximise
 from denoisebench.execute.worker.worker import Worker
 from denoisebench.processes.watch import WATCH
@@ -21,9 +22,11 @@ from denoisebench.processes.watch import WATCH
 def run_search(worker: Worker, task: SearchTask) -> Result:
     """Give, for each group, the best setting, the bounds that it lies on, and a remark."""
     job, metric = worker.job, worker.job.metrics[task.metric]
-    samples = [worker.sample(task.items[at.item], at) for at in task.grid]
+    sample_at = cache(
+        lambda index: worker.sample(task.items[task.grid[index].item], task.grid[index])
+    )
+    sign = 1 if metric.traits.better == "higher" else -1
     with WATCH.setting_up():
-        sign = 1 if worker.component(metric).traits.better == "higher" else -1
         denoiser = worker.component(job.denoiser)
     sigma = float(np.median([at.sigma for at in task.grid]))
     axes = {
@@ -33,19 +36,21 @@ def run_search(worker: Worker, task: SearchTask) -> Result:
         if sigma or not (isinstance(axis, Range) and axis.sigma_power)
     }
     scores: dict[tuple[str, int], float] = {}  # The groups of cross-validation share their trials.
+    trials: list[list[Any]] = []
     errors: dict[str, BaseException] = {}
 
     def trial(setting: Mapping[str, Any], index: int) -> float:
         if (key := (repr(setting), index)) not in scores:
-            item = task.items[task.grid[index].item]
             WATCH.next_call()
-            metrics = {task.metric: worker.method(metric, item)}
+            item, sample = task.items[task.grid[index].item], sample_at(index)
+            metrics = {task.metric: worker.helper(metric, item)}
             method = worker.method(job.denoiser, item, setting, is_trial=True)
-            result = evaluate_seeded(method, samples[index], metrics, job.protocol)
+            result = evaluate_in(worker, method, sample, metrics)
             result.or_raise()
             if isinstance(score := result.scores[task.metric], str):
                 raise Skip(score)
             scores[key] = sign * score
+            trials.append([dict(setting), index, scores[key]])
         return scores[key]
 
     def mean_score(group: Sequence[int], setting: Mapping[str, Any]) -> float:
@@ -54,6 +59,14 @@ def run_search(worker: Worker, task: SearchTask) -> Result:
         except Exception as error:  # One end of a wide range may well be invalid.
             errors[repr(setting)] = error
             return -math.inf
+
+    replayed = task.earlier.get("trials") if task.earlier else None
+    if (
+        task.earlier
+        and replayed
+        and all(mean_score([at], tried) == old for tried, at, old in replayed)
+    ):
+        return Result(details=dict(task.earlier))
 
     choices = []
     for group in task.groups:
@@ -67,13 +80,15 @@ def run_search(worker: Worker, task: SearchTask) -> Result:
             else ""
         )
         choices.append([best, bounds_reached(best, axes), note])
-    return Result(details={"choices": choices})
+    # A good trial, a poor one and a late one: what a later run repeats before it trusts this.
+    by_score = sorted(trials, key=itemgetter(2))
+    return Result(details={"choices": choices, "trials": [by_score[-1], by_score[0], trials[-1]]})
 
 
 def _axis(component: Component, name: str, declared: Any, sigma: float) -> Axis:
     if not isinstance(declared, Range):
         return list(declared)
-    types = _types(component.parameters[name].annotation) if name in component.parameters else ()
+    types = _types(component.annotation(name))
     scale, is_whole = sigma**declared.sigma_power, int in types and float not in types
     return Interval(declared.low * scale, declared.high * scale, is_whole)
 

@@ -1,12 +1,9 @@
 """A worker's whole job: answer each task of a batch with a result."""
 
-import os
-import sys
 import time
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from denoisebench.components.scope import ignore_bytecode
 from denoisebench.evaluation.result import Result
 from denoisebench.execute.tasks import CaseTask, Settings, Task
 from denoisebench.execute.worker.cases import run_case
@@ -23,9 +20,9 @@ def work(
     """Carry out some tasks of a job. `parcels` holds what this worker has not been sent before."""
     worker = _worker(settings)
     with WATCH.setting_up():
-        job = worker.begin(job_id, parcels)
+        worker.begin(job_id, parcels)
     for task in tasks:
-        start, worker.running = time.perf_counter(), job.denoiser.component
+        start, worker.running = time.perf_counter(), worker.job.denoiser.component
         try:
             result = (
                 run_case(worker, task) if isinstance(task, CaseTask) else run_search(worker, task)
@@ -37,20 +34,3 @@ def work(
         WATCH.phase = Phase.CALL
         result.details |= worker.provenance() | {"wall": time.perf_counter() - start}
         yield result
-
-
-def work_apart(
-    settings: Settings, job_id: str, parcels: dict[str, bytes], tasks: Sequence[Task]
-) -> Iterator[Result]:
-    """As `work`, in a process of its own."""
-    _prepare(settings)
-    os.chdir(settings.folder)
-    for result in work(settings, job_id, parcels, tasks):
-        result.error = None  # The runner may not be able to import its type.
-        yield result
-
-
-@cache
-def _prepare(settings: Settings) -> None:
-    ignore_bytecode()
-    sys.addaudithook(_worker(settings).reads.audit)

@@ -1,25 +1,31 @@
 """What a worker keeps from one task to the next: each component is imported and set up once."""
 
+import os
 import pickle
-import random
+import platform
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache, partial
-from typing import Any, cast
+from functools import cache, cached_property, lru_cache, partial
+from pathlib import Path
+from typing import Any
 
-import numpy as np
-
+from denoisebench.api.text import counted
 from denoisebench.cache.fingerprint import Fingerprinter
-from denoisebench.cache.fits import remembered
-from denoisebench.cache.keys import Stamps, joint_key, params_key
+from denoisebench.cache.fits import fits_folder, remembered
+from denoisebench.cache.keys import joint_key, key_of, params_key
 from denoisebench.cache.reads import Reads
 from denoisebench.components.component import Component
 from denoisebench.components.params import check_params
+from denoisebench.components.scope import ignore_bytecode
 from denoisebench.evaluation.draw import draw
-from denoisebench.evaluation.method import Method
+from denoisebench.evaluation.method import Bindable, Method
 from denoisebench.evaluation.sample import Coordinates, Item, Sample
 from denoisebench.execute.job import Job
 from denoisebench.execute.tasks import Settings
+from denoisebench.execute.worker.generators import seed_globally
+from denoisebench.execute.worker.hosted import HostedMethod, imported
+from denoisebench.processes.hosts import Hosts
 from denoisebench.processes.watch import WATCH
 from denoisebench.suite.entry import Entry
 
@@ -34,61 +40,69 @@ class Worker:
     """The component to blame if something goes wrong now."""
 
     def __init__(self, settings: Settings) -> None:
-        self.reads, self.called = Reads(), set[object]()
+        self.calls: Counter[object] = Counter()
+        """How often each denoiser has been called on each layout."""
         self._settings, self._is_mismatched = settings, False
-        self._fingerprinter = Fingerprinter(settings.folder)
+        self._hosts = Hosts(settings.folder, settings.timeout)
         self._parcels: dict[str, bytes] = {}
         self._unpack = cache(lambda key: pickle.loads(self._parcels.pop(key)))
-        self._components: dict[object, Component] = {}
+        self._model = lru_cache(1)(lambda pickled: pickle.loads(pickled) if pickled else None)
+        self._hosted = lru_cache(_MOST_KEPT)(
+            partial(HostedMethod, folder=settings.folder, hosts=self._hosts)
+        )
         self._methods: dict[object, Method] = {}
         self._instances: dict[object, Any] = {}
+        self._reads: Reads | None = None
+        if settings.scratch is not None:
+            ignore_bytecode()
 
-    def begin(self, job_id: str, parcels: dict[str, bytes]) -> Job:
+    def begin(self, job_id: str, parcels: dict[str, bytes]) -> None:
         """Turn to a job, which is among these parcels or those sent earlier."""
         self._parcels |= parcels
-        self.job = cast(Job, self._unpack(job_id))
-        self.reads.running = self.job.denoiser.component.identity
-        return self.job
+        self.job = job = self._unpack(job_id)
+        if job.owner is not None and (scratch := self._settings.scratch):
+            self._reads = self._reads or Reads(scratch)
+            self._reads.ignore(path for entry in job.entries for path in entry.fingerprint.files)
 
     def sample(self, item: Item, at: Coordinates) -> Sample:
         """Draw the job's noise on an item."""
-        noise = self.method(self.job.noise, item) if self.job.noise and item.noisy is None else None
-        seed_global_generators(at.seed)
-        return draw(item, at, noise, self.job.protocol, self.job.model)
+        job, noise = self.job, None
+        if job.noise and item.noisy is None:
+            noise = self.helper(job.noise, item)
+            if not job.is_ours(job.noise):
+                seed_globally(at.seed)
+        return draw(item, at, noise, job.protocol, self.model)
+
+    @property
+    def model(self) -> object:
+        """The source's model, if anything that runs in this process asks for it."""
+        job = self.job
+        is_safe = job.is_model_ours or job.model_for(job.denoiser) or not self._settings.scratch
+        return self._model(job.model) if job.model and is_safe else None
+
+    def helper(self, entry: Entry, item: Item) -> Bindable:
+        """The job's noise or one of its metrics. Other people's get a process of their own."""
+        if self.job.is_ours(entry) or self._settings.scratch is None:
+            return self.method(entry, item)
+        self.running = entry.component
+        return self._hosted(entry, self.job.model_for(entry))
 
     def method(
         self, entry: Entry, item: Item, tuned: Mapping[str, Any] = {}, *, is_trial: bool = False
     ) -> Method:
         """One of the job's entries, with these tuned parameters, for an item."""
         self.running = entry.component
-        if (key := (entry, item.data_range, repr(tuned))) not in self._methods:
+        if (key := (entry, item.data_range, repr(tuned) if tuned else "")) not in self._methods:
             with WATCH.setting_up():
-                component, params = self.component(entry), {**entry.params, **tuned}
-                values = check_params(component, params, self._settings.folder).or_raise()
-                offered = {"model": self.job.model, "data_range": item.data_range}
-                training_key = self.job.training_key if entry is self.job.denoiser else ""
-                training = self._unpack(training_key) if training_key else None
-                method = Method.of(component, values, training, **offered)
-            given = [  # Jobs share an instance if its set-up is given the same things.
-                params_key(component.split(params)[0]),
-                component.sets_up_with("model") and self.job.model_key,
-                component.sets_up_with("data_range") and repr(item.data_range),
-                training_key,
-            ]
-            may_store = training_key and self._settings.use_cache and not is_trial
-            fit_key = joint_key(entry.fingerprint.key, *given) if may_store else None
-            instance = component, joint_key(*given) or key
-            set_up = partial(self._instance, instance, method, fit_key)
-            _keep(self._methods, key, replace(method, set_up=set_up))
+                _keep(
+                    self._methods, key, self._make(entry, item, {**entry.params, **tuned}, is_trial)
+                )
         return self._methods[key]
 
     def component(self, entry: Entry) -> Component:
         """An entry's component, imported here."""
-        if (identity := entry.component.identity) not in self._components:
-            seed_global_generators(0)
-            folder = entry.component.folder and self._settings.folder
-            self._components[identity] = replace(entry.component, folder=folder).load()
-        component = self._components[identity]
+        seed_globally(0)
+        component = imported(entry.component, self._settings.folder)
         if self._settings.is_remote:
             here = self._fingerprinter.of(component, entry.fingerprint.settings)
             self._is_mismatched |= here.key != entry.fingerprint.key
@@ -96,29 +110,63 @@ class Worker:
 
     def provenance(self) -> dict[str, Any]:
         """What the cache must know of a result, beyond what its key covers."""
-        facts = {"reads": self._reads(), "is_mismatched": self._is_mismatched}
-        return {name: fact for name, fact in facts.items() if fact}
+        facts: dict[str, Any] = {"is_mismatched": True} if self._is_mismatched else {}
+        if self.job.needs_probe and (reads := self._reads_so_far()):
+            facts["reads"] = reads
+        return facts
 
-    def _reads(self) -> Stamps:
-        return self.reads.of(self.job.denoiser.component.identity, self.job.files)
+    @cached_property
+    def conditions(self) -> str:
+        """What a time measured here depends on. Runs are shared, so the machine goes unnamed."""
+        workers, threads = self._settings.workers, counted(self._settings.threads, "thread")
+        if self._settings.is_remote:
+            return f"{threads} for each worker of a cluster"
+        machine = key_of(platform.node(), platform.machine(), os.cpu_count())[:4]
+        return f"{threads} each for {counted(workers, 'worker')} on machine {machine}"
 
-    def _instance(self, identity: object, method: Method, fit_key: str | None) -> Any:
+    @cached_property
+    def _fingerprinter(self) -> Fingerprinter:
+        return Fingerprinter(self._settings.folder)
+
+    def _reads_so_far(self) -> dict[str, Any]:
+        job, reads = self.job, dict(self._reads.stamps() if self._reads else {})
+        for entry in job.entries:
+            if entry is not job.denoiser and not job.is_ours(entry):
+                reads |= self._hosted(entry, job.model_for(entry)).reads
+        return reads
+
+    def _make(self, entry: Entry, item: Item, params: Mapping[str, Any], is_trial: bool) -> Method:
+        job, component = self.job, self.component(entry)
+        values = check_params(component, params, self._settings.folder).or_raise()
+        training_key = job.training_key if entry is job.denoiser else ""
+        training = self._unpack(training_key) if training_key else None
+        method = Method.of(
+            component, values, training, model=self.model, data_range=item.data_range
+        )
+        given = joint_key(  # Jobs share an instance if its set-up is given the same things.
+            params_key(component.split(params)[0]),
+            component.sets_up_with("model") and job.model_key,
+            component.sets_up_with("data_range") and repr(item.data_range),
+            training_key,
+        )
+        is_lasting = job.is_ours(entry) and self._settings.use_cache and not self._is_mismatched
+        folder = fits_folder() if is_lasting else self._settings.scratch
+        key = joint_key(entry.fingerprint.key, given) if training_key and not is_trial else None
+        return replace(
+            method,
+            set_up=partial(self._instance, (component, given or method), method, folder, key),
+        )
+
+    def _instance(
+        self, identity: object, method: Method, folder: Path | None, key: str | None
+    ) -> Any:
         if identity not in self._instances:
             with WATCH.setting_up(), method.component.code.scope:
-                seed_global_generators(0)
-                key = None if self._is_mismatched else fit_key
-                _keep(
-                    self._instances,
-                    identity,
-                    remembered(key, method.set_up, lambda: not self._reads()),
-                )
+                seed_globally(0)
+                # Another worker that loaded the fit would not know which files went into it.
+                ready = remembered(folder, key, method.set_up, lambda: not self._reads_so_far())
+                _keep(self._instances, identity, ready)
         return self._instances[identity]
-
-
-def seed_global_generators(seed: int) -> None:
-    """Code that ignores `rng` should still score the same on any number of workers."""
-    random.seed(seed)
-    np.random.seed(seed % 2**32)  # noqa: NPY002
 
 
 def _keep(kept: dict[object, Any], key: object, value: object) -> None:

@@ -34,6 +34,20 @@ def case_count(run: Run) -> Iterator[Statement]:
         names = wording.listed(wording.denoiser_name(manifest, name) for name in broken)
         text += f" Not ranked, because of failed cases: {names}."
     yield Statement(text, lead="Cases", tone="bad" if len(broken) else "")
+    if erratic := [wording.method_name(each) for each in manifest.methods if not each.repeatable]:
+        yield Statement(
+            f"{wording.listed(erratic)}. The same input gave two estimates, so another run may "
+            "score differently. Draw random numbers from the argument `rng`, and keep nothing "
+            "from one call to the next.",
+            lead="Not repeatable",
+            tone="bad",
+        )
+    if len(manifest.timing) > 1:
+        parts = (f"{wording.listed(names, 4)} with {how}" for how, names in manifest.timing.items())
+        text = f"taken under different conditions, so they do not compare: {'; '.join(parts)}."
+        yield Statement(f"{text} Run with --no-cache to take them together.", lead="Times")
+    elif manifest.timing:
+        yield Statement(f"taken with {next(iter(manifest.timing))}.", lead="Times", tone="quiet")
     for entry in manifest.left_out:
         text = f"the {entry.kind} {entry.label}. {entry.reason}"
         yield Statement(text, lead="Left out")

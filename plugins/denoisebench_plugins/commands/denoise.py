@@ -106,16 +106,17 @@ def denoise(
         endings = ", ".join(document.suffixes)
         raise InputError(f"{target}: to keep the format and depth of {source}, end it in {endings}")
 
+    destination = target.absolute()  # The denoiser may change the working folder.
     try:
         # Written beside its target and then moved, so that a failure leaves no half of a file.
-        with TemporaryDirectory(dir=target.parent, prefix=".denoise-") as scratch:
+        with TemporaryDirectory(dir=destination.parent, prefix=".denoise-") as scratch:
             estimates = {}
             for name, values in document.parts.items():
                 method = use or _default(values, source)
                 estimates[name], used = _apply(method, params, values, sigma, document.value_range)
                 click.echo(f"Denoised {name} with {method} at {used}.")
             document.write(estimates, Path(scratch, target.name))
-            Path(scratch, target.name).replace(target)
+            Path(scratch, target.name).replace(destination)
     except OSError as error:
         raise InputError(f"cannot write {target}: {error.strerror or error}") from None
     click.echo(f"Wrote {target}.")

@@ -1,0 +1,43 @@
+"""A suite's noisy inputs, for methods that run elsewhere."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from functools import lru_cache
+
+from denoisebench.api.arrays import FloatArray
+from denoisebench.api.environment import DEFAULT_TIMEOUT
+from denoisebench.evaluation.draw import draw
+from denoisebench.execute.worker.hosted import HostedMethod
+from denoisebench.plan.plan import open_plan
+from denoisebench.processes.hosts import Hosts
+from denoisebench.suite.load import SuiteLike
+
+
+@dataclass(frozen=True)
+class NoisyInput:
+    """One array that a run gives to its denoisers, and where it lies in the suite."""
+
+    source: str
+    item: str
+    level: int | float
+    repeat: int
+    sigma: float
+    """What a denoiser is told: in a blind suite, the estimate."""
+    noisy: FloatArray
+
+
+def noisy_inputs(suite: SuiteLike) -> Iterator[NoisyInput]:
+    """Give exactly the arrays that `run` gives to each denoiser. The denoisers are not loaded."""
+    with (
+        open_plan(suite, denoisers=False) as plan,
+        closing(Hosts(plan.suite.folder, DEFAULT_TIMEOUT)) as hosts,
+    ):
+        for source in plan.sources:
+            load, noise = lru_cache(1)(source.item), None
+            if (entry := plan.suite.noise) is not None:
+                model = source.model[0] if "model" in entry.asks_for else b""
+                noise = HostedMethod(entry, model, plan.suite.folder, hosts)
+            for at in plan.grid(source):
+                sample = draw(load(at.item), at, noise, plan.suite.protocol)
+                yield NoisyInput(*at[:4], sample.noise.sigma, sample.noisy)

@@ -1,0 +1,87 @@
+"""Choosing a pool, and how many workers and threads this machine can afford."""
+
+import os
+import uuid
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass
+from math import prod
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from denoisebench.api.environment import is_offline
+from denoisebench.api.errors import InputError
+from denoisebench.api.text import counted
+from denoisebench.cache.keys import joint_key
+from denoisebench.execute.pools.local import Pool, local_pool
+from denoisebench.execute.tasks import Settings
+from denoisebench.plan.plan import Plan
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+_WORKER_BYTES = 250_000_000
+_BYTES_PER_VALUE = 6 * 8
+"""A case's clean, noisy, given and returned arrays, the runner's copy, and one to work in."""
+
+
+@dataclass(frozen=True)
+class Options:
+    """How a plan is run, as opposed to what it measures."""
+
+    jobs: int | None
+    threads: int | None
+    timeout: float
+    cache: bool
+    cluster: "str | Client | None" = None
+
+    def __post_init__(self) -> None:
+        if any(count is not None and count < 1 for count in (self.jobs, self.threads)):
+            raise InputError("jobs and threads must be at least 1")
+        if not 0 < self.timeout <= 1e8:
+            raise InputError("timeout must be above 0, and at most 1e8 seconds")
+
+
+def open_pool(
+    plan: Plan, options: Options, warn: Callable[[str], None]
+) -> AbstractContextManager[Pool]:
+    """The pool that the options ask for."""
+    code_key = joint_key(*dict.fromkeys(entry.fingerprint.key for entry in plan.entries))
+    common = code_key or uuid.uuid4().hex, options.cache, is_offline()
+    if options.cluster is not None:
+        from denoisebench.execute.pools.dask import dask_pool
+
+        settings = Settings(
+            plan.suite.folder, options.timeout, 0, options.threads or 1, *common, is_remote=True
+        )
+        return dask_pool(settings, options.cluster, plan.entries)
+    cores = (
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    )
+    workers = min(options.jobs or max(cores // (options.threads or 1), 1), plan.size)
+    if workers > 1:
+        largest = max(prod(item.shape) for each in plan.sources for item in each.summaries.values())
+        affordable = max(free_memory() // (_WORKER_BYTES + _BYTES_PER_VALUE * largest), 1)
+        if affordable < workers:
+            warn(f"memory allowed {counted(affordable, 'worker')}, and not {workers}")
+            workers = affordable
+    threads = options.threads or min([max(cores // workers, 1), *_threads_asked_for()])
+    return local_pool(Settings(plan.suite.folder, options.timeout, workers, threads, *common))
+
+
+def free_memory() -> int:
+    """In bytes, within the limit of a container if there is one."""
+    import psutil
+
+    free = psutil.virtual_memory().available
+    for limit in ("memory.max", "memory/memory.limit_in_bytes"):
+        with suppress(OSError, ValueError):
+            total = int(Path("/sys/fs/cgroup", limit).read_text())
+            free = min(free, total - psutil.Process().memory_info().rss)
+    return free
+
+
+def _threads_asked_for() -> list[int]:
+    """A batch system or a user may have set a limit for every program."""
+    texts = (os.environ.get(name, "") for name in ("OMP_NUM_THREADS", "NUMBA_NUM_THREADS"))
+    return [int(text) for text in texts if text.isdecimal() and int(text)]

@@ -1,0 +1,105 @@
+"""Calling a source and bringing its items to one form, in whichever process its code may run."""
+
+import math
+from collections.abc import Mapping
+from pathlib import Path
+from typing import cast
+
+import cloudpickle
+from numpy.typing import ArrayLike
+
+from denoisebench.api.arrays import FloatArray, as_item, layout_of
+from denoisebench.api.data import Dataset, Pair, Synthetic
+from denoisebench.api.errors import InputError
+from denoisebench.api.text import as_text
+from denoisebench.cache.keys import state_key
+from denoisebench.components.params import check_params
+from denoisebench.evaluation.method import Method
+from denoisebench.evaluation.sample import Item
+from denoisebench.evaluation.seeds import generator_for
+from denoisebench.noise.estimate import estimate_sigma
+from denoisebench.suite.entry import Entry
+
+MAX_ITEMS = 2_000_000
+
+
+class Loader:
+    """What a source returned. Its methods give plain data, which can go to another process."""
+
+    def __init__(self, entry: Entry, folder: Path, seed: int) -> None:
+        self._name, self._scope = entry.name, entry.component.code.scope
+        values = check_params(entry.component, entry.params, folder).or_raise()
+        made = Method.of(entry.component, values).bind(None, seed)()
+        if isinstance(made, Mapping):
+            made = Dataset(list(made), made.__getitem__)
+        if not isinstance(made, Dataset | Synthetic):
+            raise InputError(
+                f"the source {entry.name} returned {type(made).__name__}; "
+                "it must return a mapping of names to arrays, a Dataset or a Synthetic"
+            )
+        self._data: Dataset | Synthetic = made
+        count = made.count if isinstance(made, Synthetic) else len(made.names)
+        if not 0 < count <= MAX_ITEMS:
+            raise InputError(f"{entry.name} has {count:,} items; it may have 1 to {MAX_ITEMS:,}")
+        given = made.names if isinstance(made, Dataset) else range(count)
+        self._given = {as_text(name): name for name in given}
+        if len(self._given) < count:
+            raise InputError(f"the source {entry.name} has two items of the same name")
+
+    def contents(self) -> tuple[list[str], bool, list[str], list[str]]:
+        """Its items' names, whether it is synthetic, its `score_only` items, and its notes."""
+        if isinstance(data := self._data, Synthetic):
+            return list(self._given), True, [], []
+        return (
+            list(self._given),
+            False,
+            [*map(as_text, data.score_only)],
+            [*map(as_text, data.notes)],
+        )
+
+    def model(self) -> tuple[bytes, str | None]:
+        """Its model, pickled, and a key of the values in that."""
+        model = self._data.model
+        return (b"", "") if model is None else (cloudpickle.dumps(model), state_key(model))
+
+    def item(self, name: str, seed: int) -> Item:
+        """Load an item, or draw it from this seed. Its layout is settled here."""
+        with self._scope:
+            if isinstance(self._data, Dataset):
+                loaded = self._data.load(cast(str, self._given[name]))
+            else:
+                loaded = self._data.draw(generator_for(seed)())
+        try:
+            return _as_item(name, loaded, self._data)
+        except (ValueError, TypeError) as error:
+            raise InputError(f"the item {name!r} of {self._name}: {error}") from None
+
+
+def _as_item(name: str, loaded: ArrayLike | Pair, source: Dataset | Synthetic) -> Item:
+    clean = as_item(loaded.clean if isinstance(loaded, Pair) else loaded)
+    layout, declared = layout_of(clean.shape, source.layout), source.data_range
+    low, high = declared or (0.0, 1.0)
+    if not -math.inf < low < high < math.inf:
+        raise InputError(f"the data range {declared} must run from a low to a high value")
+    is_image = layout != "signal"
+
+    def scaled(array: FloatArray) -> FloatArray:
+        """Always a copy, since a source may load every item into the same buffer."""
+        return (array - low) / (high - low) if is_image and (low, high) != (0, 1) else array.copy()
+
+    data_range = (0.0, 1.0) if is_image else declared and (float(low), float(high))
+    if is_image and declared is None and (clean.min() < -0.5 or clean.max() > 1.5):
+        raise InputError(
+            f"its values run from {clean.min():g} to {clean.max():g}; "
+            "scale images to lie from 0 to 1, or declare the source's `data_range`"
+        )
+    if not isinstance(loaded, Pair):
+        return Item(name, scaled(clean), layout, data_range)
+    noisy = scaled(as_item(loaded.noisy))
+    if noisy.shape != clean.shape:
+        raise InputError(f"it has the shape {clean.shape} clean and {noisy.shape} noisy")
+    if loaded.sigma is not None and not 0 <= loaded.sigma < math.inf:
+        raise InputError(f"its sigma must be finite and not negative, not {loaded.sigma}")
+    unit = high - low if is_image else 1
+    sigma = estimate_sigma(noisy) if loaded.sigma is None else loaded.sigma / unit
+    return Item(name, scaled(clean), layout, data_range, noisy, sigma)

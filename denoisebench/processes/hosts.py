@@ -1,0 +1,92 @@
+"""Processes that hold plugins' objects, so that their code never runs in the caller's."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from denoisebench.api.errors import Crashed, InputError, RemoteError, Status
+from denoisebench.processes.process import Lost, Process
+
+_Object = TypeVar("_Object")
+
+_held: list[Any] = []
+
+
+class Hosts:
+    """A process for each owner, started in `folder` when it is first needed."""
+
+    def __init__(self, folder: Path, timeout: float, variables: Mapping[str, str] = {}) -> None:
+        self._start = partial(Process, folder, timeout, variables)
+        self._processes: dict[object, Process] = {}
+
+    def process(self, owner: object) -> Process:
+        """An owner's process, or a new one if that has died."""
+        if owner in self._processes and not self._processes[owner].is_alive:
+            self.dismiss(owner)
+        if owner not in self._processes:
+            self._processes[owner] = self._start()
+        return self._processes[owner]
+
+    def make(self, owner: object, factory: Callable[..., _Object], *arguments: Any) -> _Object:
+        """Make an object in an owner's process, and give a stand-in that has its methods."""
+        process = self.process(owner)
+        return cast(_Object, _StandIn(process, process.call(_hold, factory, arguments)))
+
+    def call_shared(self, function: Callable[..., _Object], *arguments: Any) -> _Object:
+        """Call a function in the process that all share for first imports.
+
+        If it raises there, an earlier import may be to blame, so a fresh process has the last word.
+        """
+        is_fresh = None not in self._processes
+        try:
+            return cast(_Object, self.process(None).call(function, *arguments))
+        except Exception as error:
+            self.dismiss(None)
+            if is_fresh or (isinstance(error, Lost) and error.status is Status.TIMEOUT):
+                raise
+        return self.call_shared(function, *arguments)
+
+    def dismiss(self, owner: object) -> None:
+        """End an owner's process."""
+        if process := self._processes.pop(owner, None):
+            process.close()
+
+    def close(self) -> None:
+        """End them all."""
+        for owner in list(self._processes):
+            self.dismiss(owner)
+
+
+@contextmanager
+def blamed(culprit: str) -> Iterator[None]:
+    """Turn whatever goes wrong in a plugin, outside any case, into a refusal that names it."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Lost as lost:
+        raise Crashed(f"{culprit}: {lost}{lost.output.rstrip()}") from None
+    except MemoryError as error:
+        raise Crashed(f"{culprit} ran out of memory. {error}".strip()) from None
+    except (Exception, SystemExit) as error:
+        kind = "" if isinstance(error, RemoteError) else f"{type(error).__name__}: "
+        raise InputError(f"{culprit}: {kind}{error}") from error
+
+
+class _StandIn:
+    def __init__(self, process: Process, index: int) -> None:
+        self._process, self._index = process, index
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        return partial(self._process.call, _call_held, self._index, name)
+
+
+def _hold(factory: Callable[..., Any], arguments: tuple[Any, ...]) -> int:
+    _held.append(factory(*arguments))
+    return len(_held) - 1
+
+
+def _call_held(index: int, name: str, *arguments: Any) -> Any:
+    return getattr(_held[index], name)(*arguments)
