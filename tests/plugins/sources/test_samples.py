@@ -1,5 +1,9 @@
+import hashlib
+from pathlib import Path
+
 import numpy as np
 import pytest
+from hatchling.builders.wheel import WheelBuilder
 
 from denoisebench import InputError, digest
 from denoisebench_plugins.sources.samples import samples
@@ -12,6 +16,27 @@ def test_the_splits_share_no_picture():
     images = [both.load(name) for name in both.names]
     assert len({digest(image) for image in images}) == len(images)
     assert all(image.ndim == 2 and 0 <= image.min() < image.max() <= 1 for image in images)
+
+
+def test_the_pixels_are_those_that_stored_baselines_were_scored_on():
+    hashes = "".join(
+        digest(photographs.load(name))
+        for photographs in (samples(split="all"), samples(split="all", colour=True))
+        for name in photographs.names
+        if name not in ("hubble", "rocket")  # JPEG decoders may round differently.
+    )
+    assert hashlib.sha256(hashes.encode()).hexdigest()[:16] == "c03acdcad5156375"
+
+
+def test_the_wheel_holds_each_photograph_and_its_credit():
+    shipped = {
+        Path(file.path).stem: Path(file.path)
+        for file in WheelBuilder(str(Path(__file__).parents[3])).recurse_included_files()
+        if "photographs" in file.distribution_path
+    }
+    credits = shipped.pop("CREDITS").read_text(encoding="utf-8")
+    assert sorted(shipped) == sorted(samples(split="all").names)
+    assert all(f"`{file.name}`" in credits for file in shipped.values())
 
 
 def test_gray_is_bt601_of_the_colour():
