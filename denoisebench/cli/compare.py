@@ -80,6 +80,7 @@ def _load(path: Path) -> Snapshot:
 def _judge(old: Snapshot, new: Snapshot, *, markdown: Path | None, junit: Path | None) -> ExitCode:
     from denoisebench.gate import comparison, output
     from denoisebench.gate.baseline import is_baseline
+    from denoisebench.gate.files import write_whole
 
     verdict = comparison.compare(old, new)
     click.echo(output.as_terminal(verdict))
@@ -88,9 +89,5 @@ def _judge(old: Snapshot, new: Snapshot, *, markdown: Path | None, junit: Path |
             continue
         if is_baseline(path):
             raise InputError(f"{path} is a baseline; give the verdict a file of its own")
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(render(verdict), encoding="utf-8")
-        except OSError as error:
-            raise InputError(f"cannot write {path}: {error.strerror}") from None
+        write_whole(path, render(verdict).encode())
     return verdict.exit_code

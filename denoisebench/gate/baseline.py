@@ -1,7 +1,6 @@
 """The baseline file: a snapshot as JSON, with one record to a line so that diffs read well."""
 
 import json
-import os
 from codecs import BOM_UTF8
 from functools import partial
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from denoisebench.api.errors import InputError
+from denoisebench.gate.files import write_whole
 from denoisebench.gate.snapshot import Snapshot
 from denoisebench.results.manifest import first_fault
 
@@ -49,14 +49,7 @@ def write_baseline(snapshot: Snapshot, path: Path) -> None:
     untimed = None if snapshot.gate.slowdown else {"cases": {"__all__": {"seconds"}}}
     document = json.loads(snapshot.model_dump_json(exclude=untimed))
     sections = ",\n".join(f"  {_dumps(name)}: {_block(part)}" for name, part in document.items())
-    target = path.resolve()
-    draft = target.with_name(f".{target.name}.{os.getpid()}")
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_text(f"{{\n{sections}\n}}\n", encoding="utf-8", newline="\n")
-        draft.replace(target)
-    except OSError as error:
-        raise InputError(f"cannot write the baseline {path}: {error.strerror}") from None
+    write_whole(path, f"{{\n{sections}\n}}\n".encode())
 
 
 def _read(path: Path) -> bytes:

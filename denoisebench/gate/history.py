@@ -16,6 +16,7 @@ from typing import Literal, NamedTuple
 from pydantic import ValidationError
 
 from denoisebench.api.errors import InputError
+from denoisebench.gate.files import append_whole
 from denoisebench.gate.snapshot import Snapshot, Stored, StoredCase, StoredMetric, rounded
 from denoisebench.gate.tolerances import Yardstick, bounded
 from denoisebench.gate.verdict import place
@@ -137,13 +138,9 @@ def append_entry(entry: HistoryEntry, path: Path) -> None:
         raise InputError(
             f"{path} follows the suite {earlier[-1].suite!r}; give {entry.suite!r} its own file"
         )
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        unfinished = earlier and not path.read_bytes().endswith(b"\n")
-        with path.open("a", encoding="utf-8", newline="\n") as file:
-            file.write(("\n" if unfinished else "") + entry.model_dump_json() + "\n")
-    except OSError as error:
-        raise InputError(f"cannot write the history {path}: {error.strerror}") from None
+    is_unfinished = earlier and not path.read_bytes().endswith(b"\n")
+    line = f"{entry.model_dump_json()}\n".encode()
+    append_whole(path, b"\n" + line if is_unfinished else line)
 
 
 def current_commit() -> str:

@@ -1,5 +1,6 @@
 """A history as a figure: a panel for each source, level and metric, and a line for each method."""
 
+import io
 import math
 from collections import defaultdict
 from collections.abc import Sequence
@@ -10,6 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from denoisebench.api.errors import InputError
+from denoisebench.gate.files import write_whole
 from denoisebench.gate.history import Event, HistoryEntry, ScoreKey
 from denoisebench.gate.verdict import place
 from denoisebench.report import style
@@ -45,11 +47,8 @@ def plot_history(entries: Sequence[HistoryEntry], events: Sequence[Event], path:
                 lines[series.method] = _draw(axes, series, entries, own, looks[series.method])
             _label(axes, panels[key][0], entries)
         figure.legend(lines.values(), map(plain, lines), loc="outside right upper")
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            figure.savefig(path, dpi=150)
-        except OSError as error:
-            raise InputError(f"cannot write {path}: {error.strerror}") from None
+        figure.savefig(picture := io.BytesIO(), format=path.suffix[1:].lower(), dpi=150)
+    write_whole(path, picture.getvalue())
 
 
 def _draw(
