@@ -33,6 +33,10 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any
     """`numba.njit` with `cache`, `nogil` and NumPy's error model on; `options` go to Numba."""
     import numba
 
+    from denoisebench.cache.kernel_files import tolerate_damaged_kernels
+
+    tolerate_damaged_kernels()
+
     def compile_lazily(function: _Function) -> _Function:
         module = function.__module__
         settings = {"cache": module != "__main__", "nogil": True, "error_model": "numpy"}
@@ -56,7 +60,10 @@ def kernel_root() -> Path:
             root.mkdir(parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=root).close()
             return root
-    scratch = tempfile.mkdtemp(prefix="denoisebench-")
+    try:
+        scratch = tempfile.mkdtemp(prefix="denoisebench-")
+    except OSError:  # Nothing can be written anywhere, so each process compiles for itself.
+        return root
     atexit.register(shutil.rmtree, scratch, ignore_errors=True)
     return Path(scratch, "kernels")
 
