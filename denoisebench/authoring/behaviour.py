@@ -14,6 +14,7 @@ from denoisebench.authoring.outcomes import CheckResult, Fault, Remark, attempt
 from denoisebench.authoring.probe import SIGMA, Probe, noisy
 
 _OFFSET = 100.0
+_UINT8_PERIOD = 256 / 255
 
 _PAD = "Pad the input to a size that works and crop the result, or raise Skip"
 _FLAT = "Guard each division by a variance or a range, which is 0 here"
@@ -35,14 +36,14 @@ def behaviour(data: str, probes: Sequence[Probe]) -> Iterator[CheckResult]:
     if first.status != "pass":
         return
     for size, shape in [("odd", ODD[layout]), *(("tiny", shape) for shape in TINY[layout])]:
-        cropped = clean[tuple(map(slice, shape))]
-        yield attempt(
-            data, f"{size} size {'x'.join(map(str, shape))}", partial(probe, cropped), _PAD
-        )
+        name, cropped = f"{size} size {'x'.join(map(str, shape))}", clean[tuple(map(slice, shape))]
+        yield attempt(data, name, partial(probe, cropped), _PAD, may_refuse=size == "tiny")
     yield attempt(data, "constant input", partial(_constant, probe), _FLAT)
-    yield attempt(data, "sigma of 0", partial(probe, clean, 0.0), _NOISELESS)
+    yield attempt(data, "sigma of 0", partial(probe, clean, 0.0), _NOISELESS, may_refuse=True)
     yield attempt(data, "offset input", partial(_moved, probe, clean + _OFFSET), _UNBOUNDED)
     yield attempt(data, "negative input", partial(_moved, probe, clean - 2), _UNBOUNDED)
+    if kind != "noise":
+        yield attempt(data, "wrap-around", partial(_does_not_wrap, probe), _UNBOUNDED)
     yield attempt(data, "repeatable", partial(_repeatable, probe))
     if kind == "denoiser":
         yield attempt(data, "beats the noisy input", partial(_beats_noisy, probes))
@@ -65,6 +66,25 @@ def _moved(probe: Probe, clean: FloatArray) -> None:
     if probe.component.kind != "metric":
         slack = _distance(probe(probe.clean), probe.clean) + 3 * SIGMA
         _stays_near(probe, clean, result, "it may be clipping, or shrinking toward 0", slack)
+
+
+def _does_not_wrap(probe: Probe) -> None:
+    """Clipping takes a value just past one end of the range for that end; a cast, for the other."""
+
+    def response(truth: float, level: float) -> FloatArray:
+        clean, given = (np.full_like(probe.clean, each) for each in (truth, level))
+        if probe.component.kind == "metric":
+            return np.array(probe.score(noisy(clean, SIGMA / 10), noisy(given, SIGMA / 5)))
+        return probe.transform(noisy(given, SIGMA / 5), SIGMA)
+
+    for inside, outside in [(0.9, 1.1), (0.1, -0.1)]:
+        wrapped = outside % _UINT8_PERIOD
+        near, beyond, far = (response(inside, level) for level in (inside, outside, wrapped))
+        if not _alike(beyond, near) and _distance(beyond, far) < _distance(beyond, near) / 10:
+            raise Fault(
+                f"it takes {outside} for {wrapped:.1f}, as a cast to uint8 or uint16 does. Values "
+                "run past 0 and 1, so clip them before the cast: np.clip(y, 0, 1)"
+            )
 
 
 def _stays_near(

@@ -1,5 +1,6 @@
 """The result of one conformance check."""
 
+import os
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,7 +10,9 @@ from typing import Literal
 from denoisebench.api.errors import BadArray, InputError, Skip, Unavailable
 from denoisebench.components.origins import library_folders
 
-_CORE = f"{Path(__file__).parents[1]}/"
+Verdict = Literal["pass", "note", "skip", "fail"]
+
+_CORE = f"{Path(__file__).parents[1]}{os.sep}"
 
 
 class Fault(Exception):
@@ -24,7 +27,7 @@ class Remark(Exception):
 class CheckResult:
     """How one check ended on one kind of data."""
 
-    status: Literal["pass", "note", "skip", "fail"]
+    status: Verdict
     data: str
     check: str
     message: str = ""
@@ -33,8 +36,14 @@ class CheckResult:
         return f"{self.data}, {self.check}" + (f": {self.message}" if self.message else "")
 
 
-def attempt(data: str, name: str, check: Callable[[], object], advice: str = "") -> CheckResult:
-    """Run a check. `advice` says what to change if the component raises an exception."""
+def attempt(
+    data: str, name: str, check: Callable[[], object], advice: str = "", *, may_refuse: bool = False
+) -> CheckResult:
+    """Run a check. `advice` says what to change if the component raises an exception.
+
+    With `may_refuse`, the input is so unusual that raising draws a note. A bad answer still fails.
+    """
+    refusal: Verdict = "note" if may_refuse else "fail"
     try:
         check()
     except Remark as remark:
@@ -43,13 +52,20 @@ def attempt(data: str, name: str, check: Callable[[], object], advice: str = "")
         return CheckResult("skip", data, name, str(reason))
     except Unavailable:
         raise
-    except (Fault, InputError) as fault:
+    except Fault as fault:
         return CheckResult("fail", data, name, str(fault))
+    except InputError as error:
+        return CheckResult(refusal, data, name, str(error))
+    except BadArray as error:
+        return CheckResult("fail", data, name, _advised(str(error), advice))
     except (Exception, SystemExit) as error:
         what = f"raised {type(error).__name__}: {error}{_origin(error)}"
-        what = str(error) if isinstance(error, BadArray) else what
-        return CheckResult("fail", data, name, f"{what}. {advice}" if advice else what)
+        return CheckResult(refusal, data, name, _advised(what, advice))
     return CheckResult("pass", data, name)
+
+
+def _advised(what: str, advice: str) -> str:
+    return f"{what}. {advice}" if advice else what
 
 
 def _origin(error: BaseException) -> str:

@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 
-from denoisebench import Unavailable, check
+from denoisebench import Unavailable
 from denoisebench.api.traits import KINDS
+from denoisebench.authoring.conformance import outcomes
 from denoisebench.components.registry import Registry
+from denoisebench.direct import find
 
 # `precomputed` answers only for inputs that were exported, so it has nothing to say to a check.
 BUILT_INS = [
@@ -25,8 +27,12 @@ def test_conforms(kind, name, tmp_path, request):
     np.save(other := tmp_path / "noisy.npy", np.linspace(0.1, 0.9, 50))
     params = {"files": {"path": file}, "pairs": {"clean": file, "noisy": other}}
     try:
-        check(name, kind=kind, params=params.get(name))
+        found = list(outcomes(find(kind, name), params.get(name, {})))
     except Unavailable as error:
         if name not in STANDARD_SETS:
             raise
         pytest.skip(str(error))
+    assert [str(each) for each in found if each.status == "fail"] == []
+    # Others may refuse tiny or noiseless input, for a note. Built-ins may not.
+    notes = [each for each in found if each.status == "note"]
+    assert [str(each) for each in notes if each.check.startswith(("tiny", "sigma of 0"))] == []

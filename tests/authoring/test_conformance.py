@@ -29,6 +29,20 @@ def fussy(y, sigma):
     return blur(y, sigma)
 
 
+def in_integers(dtype, low=-np.inf, high=np.inf):
+    top = np.iinfo(dtype).max
+
+    def wrapper(y, sigma):
+        return blur((top * y.clip(low, high)).astype(int).astype(dtype) / top, sigma)
+
+    return wrapper
+
+
+def psnr_in_bytes(clean, estimate):
+    clean, estimate = ((255 * x).astype(int).astype(np.uint8) / 255 for x in (clean, estimate))
+    return -10 * np.log10(np.mean((clean - estimate) ** 2))
+
+
 class Remembers:
     last = 0
 
@@ -71,9 +85,12 @@ def walk(rng):
         ("denoiser", lambda y, sigma: y[..., None], r"shape \(1024, 1\) for .* \(1024,\)"),
         ("denoiser", lambda y, sigma: None, "returned None"),
         ("denoiser", halves, "odd size 101: .* Pad the input"),
-        ("denoiser", fussy, r"tiny size 3x3: .*(?s:.*)test_conformance.py, line"),
+        ("denoiser", lambda y, sigma: blur(np.resize(y, max(y.size, 3)), sigma), "tiny size 2"),
+        ("denoiser", in_integers(np.uint8), "takes 1.1 for 0.1, as a cast to uint8"),
+        ("denoiser", in_integers(np.uint16, low=0), "wrap-around: .* clip them before the cast"),
+        ("metric", psnr_in_bytes, "wrap-around: .* uint8"),
         ("denoiser", normalises, "constant input: .* Guard each division"),
-        ("denoiser", lambda y, sigma: blur(y, sigma) * (sigma / sigma), "sigma of 0"),
+        ("denoiser", lambda y, sigma: blur(y, sigma) * sigma / sigma, "sigma of 0: .*nan"),
         ("denoiser", lambda y, sigma: blur(np.log(np.exp(y * 9)) / 9, sigma), "offset input"),
         ("denoiser", lambda y, sigma: blur(np.sqrt(y + 1), sigma) ** 2 - 1, "negative input"),
         ("denoiser", lambda y, sigma: blur(y, sigma) + UNSEEDED.normal(0, 1e-3), "`rng`"),
@@ -115,6 +132,17 @@ def test_doubtful_but_lawful_behaviour_draws_a_note():
     assert statuses(lambda y, sigma: y) == {("note", "beats the noisy input")}
     clipping = statuses(lambda y, sigma: blur(y, sigma).clip(0, 1))
     assert clipping == {("note", "offset input"), ("note", "negative input")}
+
+
+def test_a_cast_after_clipping_does_not_wrap():
+    check(in_integers(np.uint8, low=0, high=1))
+
+
+def test_refusing_no_noise_or_a_few_samples_draws_a_note():
+    assert statuses(lambda y, sigma: blur(y, sigma) * (sigma / sigma)) == {("note", "sigma of 0")}
+    unusual = [o for o in outcomes(find("denoiser", fussy), {}) if o.status != "pass"]
+    assert {(o.status, o.check[:9]) for o in unusual} == {("note", "tiny size")}
+    assert all("too small" in o.message and "conformance.py, line" in o.message for o in unusual)
 
 
 def test_only_declared_data_is_checked_and_skipping_is_allowed():
@@ -171,10 +199,10 @@ def test_parameters_choose_among_kinds_of_one_name(setting, kind):
 
 
 def test_what_a_component_prints_shows_only_under_a_failure(tmp_path):
-    code = "def loud(y, sigma):\n print('size', y.size, end='')\n assert y.size != 2\n return y"
+    code = "def loud(y, sigma):\n print('size', y.size, end='')\n assert y.size != 101\n return y"
     (file := tmp_path / "mine.py").write_text(code)
     lines = cli("check", f"{file}:loud").output.splitlines()
     (index,) = (index for index, line in enumerate(lines) if line.startswith("fail  signal"))
-    assert lines[index + 1] == "      printed: size 2"
+    assert lines[index + 1] == "      printed: size 101"
     assert not any(line.startswith("size") for line in lines)
     assert sum("printed" in line for line in lines) == sum(line[:4] == "fail" for line in lines)
