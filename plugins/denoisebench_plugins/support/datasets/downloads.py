@@ -1,10 +1,8 @@
 """Finding the files of a standard data set: in the data folder, in the cache, or upstream."""
 
 import hashlib
-import logging
 import os
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.resources import files
@@ -14,7 +12,6 @@ from denoisebench import Unavailable, cache_folder, is_offline
 from denoisebench_plugins.support.datasets.choosing import listing
 
 _UPSTREAM = "https://raw.githubusercontent.com"
-_TIMEOUT = (3, 10)  # seconds to connect, and of silence after that
 
 
 @dataclass(frozen=True)
@@ -27,8 +24,9 @@ class Archive:
 
     @cached_property
     def checksums(self) -> dict[str, str]:
-        text = (files(__package__) / f"checksums/{self.name}.txt").read_text()
-        return {file: checksum for checksum, file in map(str.split, text.splitlines())}
+        text = (files(__package__) / f"checksums/{self.name}.txt").read_text(encoding="utf-8")
+        lines = (line.split(maxsplit=1) for line in text.splitlines())
+        return {file: checksum for checksum, file in lines}
 
     @property
     def url(self) -> str:
@@ -47,10 +45,7 @@ class Archive:
         if missing := {item: wanted[item] for item, path in paths.items() if path is None}:
             if is_offline():
                 raise self._unavailable(missing, folders, "downloads are off")
-            try:
-                self._download(list(missing.values()))
-            except (OSError, ValueError) as error:
-                raise self._unavailable(missing, folders, _reason(error)) from error
+            self._download(missing, folders)
         return {item: path or self.cache / wanted[item] for item, path in paths.items()}
 
     def _find(self, file: str, folders: list[Path]) -> Path | None:
@@ -61,20 +56,14 @@ class Archive:
                         return path
         return None
 
-    def _download(self, names: list[str]) -> None:
-        import pooch
+    def _download(self, missing: Mapping[str, str], folders: list[Path]) -> None:
+        from denoisebench_plugins.support.datasets.transfer import DownloadError, download
 
-        pooch.get_logger().setLevel(logging.WARNING)  # or it prints a line for every file
-        self.cache.mkdir(parents=True, exist_ok=True)
-        downloader = pooch.HTTPDownloader(timeout=_TIMEOUT)
-
-        def download(file: str) -> None:
-            url, checksum = f"{self.url}/{file}", self.checksums[file]
-            pooch.retrieve(url, checksum, fname=file, path=self.cache, downloader=downloader)
-
-        download(names[0])  # alone, so that having no network costs one attempt
-        with ThreadPoolExecutor(8) as pool:
-            list(pool.map(download, names[1:]))
+        checksums = {file: self.checksums[file] for file in missing.values()}
+        try:
+            download(self.url, checksums, self.cache)
+        except DownloadError as error:
+            raise self._unavailable(missing, folders, f"the download failed: {error}") from error
 
     def _unavailable(
         self, wanted: Mapping[str, str], folders: list[Path], reason: str
@@ -83,15 +72,7 @@ class Archive:
         if altered := [file for file in missing.values() if os.access(folders[0] / file, os.R_OK)]:
             reason = f"wrong checksum for {listing(altered)} in {folders[0]}, and {reason}"
         return Unavailable(
-            f"{self.name} lacks {listing(missing)} ({reason}). Run with a network, or copy "
-            f"{listing(missing.values())} from {self.url}/ into a folder {self.name}/ and set "
+            f"{self.name} lacks {listing(missing)} ({reason}). Run again when downloads work, or "
+            f"copy {listing(missing.values())} from {self.url}/ into a folder {self.name}/ and set "
             "DENOISEBENCH_DATA to the folder above that."
         )
-
-
-def _reason(error: Exception) -> str:
-    import requests
-
-    if isinstance(error, requests.ConnectionError | requests.Timeout):
-        return "the download failed: the server cannot be reached"
-    return f"the download failed: {error}"
