@@ -1,7 +1,7 @@
 """`tables.tex`: booktabs tables to `\\input` into a paper."""
 
 from denoisebench.report.document import Cell, Document, Table
-from denoisebench.report.escape import latex as escape
+from denoisebench.report.latex_text import latex as escape
 
 _WIDTH = 92
 """The characters that fit across the text of the article class."""
