@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from denoisebench.analysis.scores import Mask, SourceScores
-from denoisebench.analysis.statistics import Average
+from denoisebench.analysis.scores import SourceScores
+from denoisebench.analysis.statistics import Average, Mask
 
 
 @dataclass(frozen=True)

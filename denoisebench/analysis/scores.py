@@ -3,21 +3,19 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from denoisebench.analysis.statistics import Average, Averager
+from denoisebench.analysis.leads import Leads, leads
+from denoisebench.analysis.statistics import Average, Averager, Mask
 from denoisebench.api.arrays import FloatArray
 from denoisebench.api.errors import BROKEN, Status
 from denoisebench.results.manifest import Manifest, MethodRecord, MetricRecord, SourceRecord
 from denoisebench.results.run import Run
 
-Mask: TypeAlias = NDArray[np.bool_]
-
-_NEGLIGIBLE_DB = 0.005
+NEGLIGIBLE_DB = 0.005
 """A lead that tables round to zero."""
 
 
@@ -62,10 +60,9 @@ class Standing:
         return np.argsort(-merit, axis=0, kind="stable")
 
     @cached_property
-    def lead(self) -> Average:
+    def leads(self) -> Leads:
         """How far the best method at each level is ahead of each method."""
-        best = self.cases[self.order[0], np.arange(self.cases.shape[1])]
-        return self.averager.difference(self.sign * best, self.sign * self.cases)
+        return leads(self.sign * self.cases, self.order[0], self.ranked, self.averager)
 
     @cached_property
     def best(self) -> Mask:
@@ -75,8 +72,9 @@ class Standing:
 
     @cached_property
     def tied(self) -> Mask:
-        is_negligible = (self.metric.unit == "dB") & (self.lead.value < _NEGLIGIBLE_DB)
-        is_close = (self.lead.low <= 0) | is_negligible
+        """The methods that the best does not beat, or beats by too little to matter."""
+        lead = self.leads.average
+        is_close = (lead.low <= 0) | ((self.metric.unit == "dB") & (lead.value < NEGLIGIBLE_DB))
         return np.asarray(self.ranked & ~self.best & self.best.any(axis=0) & is_close)
 
 

@@ -41,6 +41,29 @@ def test_a_lead_within_noise_is_a_marked_tie():
     assert [line[:3] for line in summary(run).splitlines() if "† |" in line] == ["| a"]
 
 
+def test_an_interval_is_widened_for_the_levels_and_agrees_with_its_verdict():
+    wobbles = np.random.default_rng(0).normal(0, 0.1, (7, 8, 1))
+    wobbles -= wobbles.mean(axis=1, keepdims=True)
+    wobbles[0] = WOBBLE
+
+    def said(lead):
+        ahead = np.array([lead, *[0.01] * 6])[:, None, None]
+        return finding(make_run({"a": ITEMS, "b": ITEMS + ahead + wobbles}, levels=range(1, 8)))
+
+    assert "within noise" in said(0.1)  # Alone, its interval would be 0.01 to 0.19.
+    assert "(99% interval 0.87 to 1.13). The lead is beyond noise." in said(1)
+
+
+def test_no_interval_clears_zero_beside_a_tie():
+    erratic = {"a": ITEMS + 1 + WOBBLE, "b": ITEMS, "c": ITEMS - 0.1 + 50 * WOBBLE}
+    assert finding(make_run(erratic, levels=[25])).endswith(
+        "ahead of b by 1.00 dB. The lead is within noise: a paired test ties it with c."
+    )
+    assert finding(make_run({"a": ITEMS + 0.001, "b": ITEMS}, levels=[25])).endswith(
+        "ahead of b by 0.001 dB. A lead of under 0.005 dB counts as a tie."
+    )
+
+
 def test_winners_differ_by_level_and_lower_can_be_better():
     by_level = np.array([1.0, 3.0])[:, None, None]
     text = finding(make_run({"a": by_level + ITEMS, "b": 2 + ITEMS}, metric=MSE))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from denoisebench.analysis.scores import SourceScores
+from denoisebench.analysis.scores import NEGLIGIBLE_DB, SourceScores
 from denoisebench.analysis.statistics import Average, Basis
 from denoisebench.report.document import Statement
 from denoisebench.report.sections.wording import level_of, listed, margin, method_name, score, span
@@ -72,12 +72,14 @@ def _win(scores: SourceScores, winners: Sequence[int], levels: Sequence[int]) ->
         return f"{claim}."
 
     seconds = standing.order[len(winners), contested]
-    lead = standing.lead[seconds, contested]
+    lead = standing.leads.average[seconds, contested]
     extent = span([margin(value, metric.unit) for value in (lead.value.min(), lead.value.max())])
     amount = f"{extent} {metric.unit}".strip()
-    if len(contested) == 1 and np.isfinite(lead.low[0]):
+    # An interval that clears zero would belie a tie that is with another rival, or is negligible.
+    is_telling = lead.low[0] <= 0 or not standing.tied[:, contested].any()
+    if len(contested) == 1 and np.isfinite(lead.low[0]) and is_telling:
         ends = span([margin(end[0], metric.unit) for end in (lead.low, lead.high)])
-        amount += f" (95% interval {ends})"
+        amount += f" ({_percent(standing.leads.confidence[contested[0]])} interval {ends})"
     if standing.averager.average == "median":  # It need not be the difference of the medians.
         amount = f"a median of {amount}"
     rivals = _names(scores, seconds.tolist(), joint="or")
@@ -87,8 +89,11 @@ def _win(scores: SourceScores, winners: Sequence[int], levels: Sequence[int]) ->
 
 def _test(scores: SourceScores, levels: Sequence[int], lead: Average) -> str:
     standing = scores.ranking
-    if tied := np.flatnonzero(standing.tied[:, levels].any(axis=1)).tolist():
-        return f"The lead is within noise: a paired test ties it with {_names(scores, tied)}."
+    tied, lows = standing.tied[:, levels], standing.leads.average.low[:, levels]
+    if unbeaten := np.flatnonzero((tied & (lows <= 0)).any(axis=1)).tolist():
+        return f"The lead is within noise: a paired test ties it with {_names(scores, unbeaten)}."
+    if tied.any():
+        return f"A lead of under {NEGLIGIBLE_DB} dB counts as a tie."
     if standing.averager.basis is Basis.NOTHING:
         return "There are too few cases to tell whether that is beyond noise."
     if np.isnan(lead.low).any():
@@ -97,6 +102,12 @@ def _test(scores: SourceScores, levels: Sequence[int], lead: Average) -> str:
         these = "this one item" if len(scores.items) == 1 else f"these {len(scores.items)} items"
         return f"The lead is beyond noise on {these}."
     return "The lead is beyond noise."
+
+
+def _percent(confidence: float) -> str:
+    """As in 95% or 99.3%: what it lacks of 100 has one digit."""
+    lacking = float(f"{100 * (1 - confidence):.1g}")
+    return f"{100 - lacking:.10g}%"
 
 
 def _where(scores: SourceScores, levels: Sequence[int]) -> str:

@@ -18,7 +18,7 @@ from denoisebench.report.sections import wording
 _MOST_ITEMS = 12
 _TIED, _PARTIAL = "†", "‡"
 _LEGEND = {
-    _TIED: "Tied with the best by a paired test at 5%.",
+    _TIED: "Tied with the best by paired tests at 5% over the whole table.",
     _PARTIAL: "Not ranked, as it lacks cases that others have.",
 }
 
