@@ -82,7 +82,8 @@ def _script_of(letter: str) -> str:
 def _letter(letter: str) -> str:
     if letter in _CHARACTERS or letter.isascii():
         return _CHARACTERS.get(letter, letter)
-    base, *accents = parts = unicodedata.normalize("NFKD", letter)
+    parts = unicodedata.normalize("NFKD", letter)
+    base, accents = parts[0], parts[1:]
     if not base.isascii() and base not in _CHARACTERS:
         return _foreign(letter)
     if len(several := _letters(parts)) > 1:  # Such as the ligature ﬁ, or ½.

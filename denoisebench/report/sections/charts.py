@@ -7,8 +7,8 @@ import numpy as np
 
 from denoisebench.analysis.expectations import ExpectedValue
 from denoisebench.analysis.gap import Gap
-from denoisebench.analysis.scores import Mask, SourceScores, Standing
-from denoisebench.analysis.statistics import Average, Basis
+from denoisebench.analysis.scores import SourceScores, Standing
+from denoisebench.analysis.statistics import Average, Basis, Mask
 from denoisebench.api.arrays import FloatArray
 from denoisebench.report.document import Axis, Chart, Figure, Series
 from denoisebench.report.sections import wording
