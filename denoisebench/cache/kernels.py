@@ -7,7 +7,9 @@ file. Here each cache folder is named after all the source that its kernels can 
 import atexit
 import os
 import shutil
+import sys
 import tempfile
+import uuid
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -48,6 +50,21 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any
             numba.config.CACHE_DIR = usual
 
     return compile_lazily(function) if function else compile_lazily
+
+
+def keep_plain_kernels(key: str | None, *, needs_numba: bool) -> None:
+    """Give a plugin's own `njit(cache=True)` functions a folder that changes with its code.
+
+    Call it in the plugin's own process, before the plugin is imported.
+    """
+    os.environ["NUMBA_CACHE_DIR"] = str(kernel_root() / f"plugins-{key or uuid.uuid4().hex}")
+    if needs_numba or "numba" in sys.modules:
+        from numba import config
+
+        from denoisebench.cache.kernel_files import tolerate_damaged_kernels
+
+        config.reload_config()
+        tolerate_damaged_kernels()
 
 
 @cache

@@ -24,7 +24,10 @@ class Result:
     scores: dict[str, float | str] = field(default_factory=dict)
     """By metric: a score, or the reason that there is none."""
     details: dict[str, Any] = field(default_factory=dict)
-    """What else was measured, such as `seconds`, in JSON terms."""
+    """What else is known, in JSON terms, so that the cache can keep it whole.
+
+    `evaluate` gives `seconds`. A worker adds the rest; `execute/worker/work.py` lists them.
+    """
     preview: FloatArray | None = None
     """One crop of the clean data, the noisy data and the estimate, stacked, for the report."""
 

@@ -16,7 +16,7 @@ from denoisebench.execute.job import Case, Job
 from denoisebench.execute.pools.choice import Options, open_pool
 from denoisebench.execute.pools.local import foreground_pool
 from denoisebench.execute.scheduler import Scheduler
-from denoisebench.execute.scoring import Report, Scorer
+from denoisebench.execute.scoring import OnResult, Scorer
 from denoisebench.execute.tuning import Tuner
 from denoisebench.plan.held_out import training_for
 from denoisebench.plan.plan import Plan
@@ -27,7 +27,7 @@ from denoisebench.suite.entry import Entry
 def execute(
     plan: Plan,
     options: Options,
-    report: Report,
+    report: OnResult,
     warn: Callable[[str], None],
     on_idle: Callable[[], object] = lambda: None,
 ) -> None:
@@ -60,7 +60,7 @@ def execute(
         scheduler.finish()
 
 
-def execute_in_foreground(plan: Plan, row: int, report: Report) -> None:
+def execute_in_foreground(plan: Plan, row: int, report: OnResult) -> None:
     """Run one row of the results in this process, with no cache, and let any exception out."""
     width = len(plan.denoisers)
     source, job = [

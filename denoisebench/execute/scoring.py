@@ -25,7 +25,7 @@ from denoisebench.execute.tuning import Tuner
 from denoisebench.plan.plan import Plan
 from denoisebench.plan.sources import Source
 
-Report = Callable[[Case, Result], None]
+OnResult = Callable[[Case, Result], None]
 
 MAX_PREVIEWS = 4
 _CHUNK_SAMPLES = 1000
@@ -37,7 +37,7 @@ class Scorer:
     """Makes the cases of jobs, and reports each, now or when a worker has answered."""
 
     def __init__(
-        self, plan: Plan, scheduler: Scheduler, results: ResultCache, tuner: Tuner, report: Report
+        self, plan: Plan, scheduler: Scheduler, results: ResultCache, tuner: Tuner, report: OnResult
     ) -> None:
         self._plan, self._scheduler, self._results = plan, scheduler, results
         self._tuner, self._report = tuner, report
@@ -99,16 +99,18 @@ class Scorer:
             case.key = joint_key(key, case.choice.key, data)
         found = results.find([case.key for case in cases])
         for case in cases:
-            item, is_shown = source.summaries[case.at.item], case.at[1:4] == shown
+            item, is_shown = (
+                source.summaries[case.at.item],
+                (case.at.item, case.at.level, case.at.repeat) == shown,
+            )
             if ending := case.choice.failure or _inapplicable(job, item.layout):
                 self._report(case, ending)
                 continue
             known = found.get(case.key) or Result()
             known.preview = results.preview(case.key, known) if is_shown else None
+            lacks_preview = is_shown and known.preview is None
             missing = [name for name, key in case.metric_keys.items() if key not in known.scores]
-            if known.status is Status.SKIPPED or not (
-                missing or (is_shown and known.preview is None)
-            ):
+            if known.status is Status.SKIPPED or not (missing or lacks_preview):
                 case.reused = True
                 known.scores = {
                     name: known.scores.get(key or "", "") for name, key in case.metric_keys.items()
@@ -116,9 +118,10 @@ class Scorer:
                 self._report(case, known)
                 continue
             if (estimate := results.estimate(case.key, known, item.shape)) is None:
-                known, missing = Result(), list(job.metrics)  # Any scores are of a lost estimate.
+                # Any scores are of an estimate that is lost.
+                known, missing, lacks_preview = Result(), list(job.metrics), is_shown
             keep = results.store.has_room and case.key is not None and estimate is None
-            wishes = missing, estimate, keep, is_shown, case.row in self._probe_rows
+            wishes = missing, estimate, keep, lacks_preview, case.row in self._probe_rows
             task = CaseTask(load(case.at.item), case.at, case.choice.tuned, *wishes)
             yield task, partial(self._receive, case, item.layout, known)
 
@@ -139,6 +142,8 @@ class Scorer:
             self._results.keep(case.key, result, stored)
         if case.row in self._probe_rows:
             self._probed[job, case.at.level, layout] = job.keys_after(result)
+        if result.preview is None and result.status is Status.OK:
+            result.preview = known.preview
         self._report(case, result)
 
 

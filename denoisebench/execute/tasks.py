@@ -9,7 +9,7 @@ from denoisebench.evaluation.sample import Coordinates, Item
 from denoisebench.suite.entry import Space
 
 
-class Settings(NamedTuple):
+class WorkerSettings(NamedTuple):
     """What holds for every worker of a run."""
 
     folder: Path
@@ -17,8 +17,6 @@ class Settings(NamedTuple):
     workers: int
     threads: int
     """How many each worker may use."""
-    code_key: str
-    """Names the folder in which plugins' own `njit(cache=True)` kernels are kept."""
     use_cache: bool
     offline: bool
     is_remote: bool = False

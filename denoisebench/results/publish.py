@@ -4,11 +4,10 @@ import json
 import os
 import shutil
 import tempfile
+import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
-
-import psutil
 
 from denoisebench.api.errors import InputError
 from denoisebench.results.manifest import Manifest
@@ -16,6 +15,7 @@ from denoisebench.results.manifest import Manifest
 MANIFEST = "manifest.json"
 
 _STAGING = ".denoisebench-partial-"
+_STALE_SECONDS = 3600
 _ALWAYS_WRITTEN = {
     MANIFEST,
     "results.csv",
@@ -41,7 +41,7 @@ def publish(folder: Path, manifest: Manifest, write: Callable[[Path], None]) -> 
         parent = folder if folder.is_dir() else folder.absolute().parent
         parent.mkdir(parents=True, exist_ok=True)
         _sweep(parent)
-        with tempfile.TemporaryDirectory(prefix=f"{_STAGING}{os.getpid()}-", dir=parent) as scratch:
+        with tempfile.TemporaryDirectory(prefix=_STAGING, dir=parent) as scratch:
             (staging := Path(scratch, "run")).mkdir()
             write(staging)
             files = (path for path in staging.rglob("*") if path.is_file())
@@ -100,8 +100,8 @@ def _refuse_foreign(folder: Path, names: Iterable[str]) -> None:
 
 
 def _sweep(parent: Path) -> None:
-    """Remove what a killed run left staged."""
-    for path in parent.glob(f"{_STAGING}*-*"):
-        owner = path.name.removeprefix(_STAGING).partition("-")[0]
-        if owner.isdecimal() and not psutil.pid_exists(int(owner)):
-            shutil.rmtree(path, ignore_errors=True)
+    """Remove what a killed run left staged. Another machine's run may be staging there now."""
+    for path in parent.glob(f"{_STAGING}*"):
+        with suppress(OSError):
+            if time.time() > path.stat().st_mtime + _STALE_SECONDS:
+                shutil.rmtree(path)

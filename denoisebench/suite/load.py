@@ -88,7 +88,7 @@ def load_suite(suite: SuiteLike, hosts: Hosts | None = None, *, denoisers: bool 
 
     def entries(kind: Kind, shape: type[EntrySection]) -> list[Entry]:
         """Resolved one by one, so that a fault in one does not hide those in the others."""
-        sections = _sound(raw, f"{kind}s", shape)
+        sections = _well_formed(raw, f"{kind}s", shape)
         found = [entry for each, at in sections for entry in resolved(kind, each, at)]
         _check_distinct(found, problems)
         return found
@@ -96,7 +96,7 @@ def load_suite(suite: SuiteLike, hosts: Hosts | None = None, *, denoisers: bool 
     sources, metrics = entries("source", SourceSection), entries("metric", EntrySection)
     methods = entries("denoiser", DenoiserSection) if denoisers else []
     noise = None
-    for section, _ in _sound(raw, "noise", NoiseSection):
+    for section, _ in _well_formed(raw, "noise", NoiseSection):
         noise = next(iter(resolved("noise", section.entry, ("noise",))), None)
     if hosts is not None:
         hosts.dismiss(None)
@@ -113,7 +113,9 @@ def load_suite(suite: SuiteLike, hosts: Hosts | None = None, *, denoisers: bool 
     return Suite(name, folder, raw, settings, sources, noise, methods, metrics, left_out)
 
 
-def _sound(raw: RawSuite, key: str, shape: type[_Section]) -> Iterator[tuple[_Section, Location]]:
+def _well_formed(
+    raw: RawSuite, key: str, shape: type[_Section]
+) -> Iterator[tuple[_Section, Location]]:
     """The entries under `key` that have the right shape, once unknown keys are set aside."""
     sections = raw.data if isinstance(raw.data, dict) else {}
     found: Any = next((value for name, value in sections.items() if str(name).lower() == key), [])

@@ -13,7 +13,7 @@ import pytest
 from denoisebench import InputError
 from denoisebench.execute.pools import dask
 from denoisebench.execute.pools.dask import _Node
-from denoisebench.execute.tasks import Settings
+from denoisebench.execute.tasks import WorkerSettings
 from tests.project import scores, wait_for
 
 distributed = pytest.importorskip("distributed")
@@ -92,7 +92,7 @@ def test_a_cluster_scores_alike_isolates_faults_and_survives_a_lost_worker(proje
 def test_a_worker_without_the_suites_files_gets_a_copy(tmp_path):
     folder = tmp_path / "elsewhere/suites"
     files = {folder / "mine.py": b"a = 1", folder.parent / "weights.txt": b"2"}
-    node = _Node(Settings(folder, 1, 1, 1, "", use_cache=False, offline=True), files)
+    node = _Node(WorkerSettings(folder, 1, 1, 1, use_cache=False, offline=True), files)
     with node.resources:
         assert (node.folder / "mine.py").read_bytes() == b"a = 1"
         assert (node.folder / "../weights.txt").read_bytes() == b"2"

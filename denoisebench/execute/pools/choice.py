@@ -1,7 +1,6 @@
 """Choosing a pool, and how many workers and threads this machine can afford."""
 
 import os
-import uuid
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
@@ -12,9 +11,8 @@ from typing import TYPE_CHECKING
 from denoisebench.api.environment import is_offline
 from denoisebench.api.errors import InputError
 from denoisebench.api.text import counted
-from denoisebench.cache.keys import joint_key
 from denoisebench.execute.pools.local import Pool, local_pool
-from denoisebench.execute.tasks import Settings
+from denoisebench.execute.tasks import WorkerSettings
 from denoisebench.plan.plan import Plan
 
 if TYPE_CHECKING:
@@ -46,12 +44,11 @@ def open_pool(
     plan: Plan, options: Options, warn: Callable[[str], None]
 ) -> AbstractContextManager[Pool]:
     """The pool that the options ask for."""
-    code_key = joint_key(*dict.fromkeys(entry.fingerprint.key for entry in plan.entries))
-    common = code_key or uuid.uuid4().hex, options.cache, is_offline()
+    common = options.cache, is_offline()
     if options.cluster is not None:
         from denoisebench.execute.pools.dask import dask_pool
 
-        settings = Settings(
+        settings = WorkerSettings(
             plan.suite.folder, options.timeout, 0, options.threads or 1, *common, is_remote=True
         )
         return dask_pool(settings, options.cluster, plan.entries)
@@ -66,7 +63,7 @@ def open_pool(
             warn(f"memory allowed {counted(affordable, 'worker')}, and not {workers}")
             workers = affordable
     threads = options.threads or min([max(cores // workers, 1), *_threads_asked_for()])
-    return local_pool(Settings(plan.suite.folder, options.timeout, workers, threads, *common))
+    return local_pool(WorkerSettings(plan.suite.folder, options.timeout, workers, threads, *common))
 
 
 def free_memory() -> int:

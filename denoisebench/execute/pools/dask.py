@@ -21,8 +21,8 @@ from denoisebench.api.errors import InputError, Status, Unavailable
 from denoisebench.evaluation.result import Result
 from denoisebench.execute.job import Job
 from denoisebench.execute.pools.local import Deliver, Pool
-from denoisebench.execute.pools.workers import Workers
-from denoisebench.execute.tasks import Settings, Task
+from denoisebench.execute.pools.processes import WorkerProcesses
+from denoisebench.execute.tasks import Task, WorkerSettings
 from denoisebench.suite.entry import Entry
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ _LOG = logging.getLogger(__name__)
 
 @contextmanager
 def dask_pool(
-    settings: Settings, cluster: "str | Client", entries: Sequence[Entry]
+    settings: WorkerSettings, cluster: "str | Client", entries: Sequence[Entry]
 ) -> Iterator[Pool]:
     """A cluster's threads. A client that is handed over is left open."""
     client = _connect(cluster) if isinstance(cluster, str) else cluster
@@ -133,7 +133,7 @@ def _files_of(entries: Sequence[Entry]) -> dict[Path, bytes]:
 class _Node:
     """One run's worker processes on one Dask worker, and the suite's files if it lacks them."""
 
-    def __init__(self, settings: Settings, files: Mapping[Path, bytes]) -> None:
+    def __init__(self, settings: WorkerSettings, files: Mapping[Path, bytes]) -> None:
         self.resources, self.busy = ExitStack(), 0
         self.timer: threading.Timer | None = None
         is_shared = all(
@@ -146,7 +146,7 @@ class _Node:
             for path, data in files.items():
                 (copy := Path(root, *path.parts[1:])).parent.mkdir(parents=True, exist_ok=True)
                 copy.write_bytes(data)
-        self.folder, self.workers = settings.folder, Workers(settings)
+        self.folder, self.workers = settings.folder, WorkerProcesses(settings)
         self.resources.callback(self.workers.close)
 
 
@@ -156,7 +156,7 @@ _LOCK = threading.Lock()
 
 def _run_batch(
     run: str,
-    settings: Settings,
+    settings: WorkerSettings,
     owner: object,
     files: bytes,
     parcels: dict[str, bytes],

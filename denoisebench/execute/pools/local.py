@@ -10,8 +10,8 @@ from denoisebench.api.environment import DEFAULT_TIMEOUT, is_offline
 from denoisebench.api.errors import Status
 from denoisebench.evaluation.result import Result
 from denoisebench.execute.job import Job
-from denoisebench.execute.pools.workers import Workers
-from denoisebench.execute.tasks import Settings, Task
+from denoisebench.execute.pools.processes import WorkerProcesses
+from denoisebench.execute.tasks import Task, WorkerSettings
 from denoisebench.execute.worker.work import work
 
 Deliver = Callable[[Result | Exception], None]
@@ -27,11 +27,11 @@ class Pool(NamedTuple):
 
 
 @contextmanager
-def local_pool(settings: Settings) -> Iterator[Pool]:
+def local_pool(settings: WorkerSettings) -> Iterator[Pool]:
     """Worker processes, which start only once there is work for them."""
     with (
         ThreadPoolExecutor(settings.workers, "denoisebench") as threads,
-        closing(Workers(settings)) as workers,
+        closing(WorkerProcesses(settings)) as workers,
     ):
 
         def submit(job: Job, tasks: Sequence[Task], deliver: Deliver) -> None:
@@ -48,7 +48,7 @@ def local_pool(settings: Settings) -> Iterator[Pool]:
 
 def foreground_pool(folder: Path) -> Pool:
     """No isolation at all: exceptions, prints and breakpoints reach the user."""
-    settings = Settings(folder, DEFAULT_TIMEOUT, 1, 1, "", use_cache=False, offline=is_offline())
+    settings = WorkerSettings(folder, DEFAULT_TIMEOUT, 1, 1, use_cache=False, offline=is_offline())
 
     def submit(job: Job, tasks: Sequence[Task], deliver: Deliver) -> None:
         for result in work(settings, job.id, job.parcels, tasks):

@@ -117,7 +117,7 @@ def _window(clean: FloatArray, layout: Layout) -> tuple[slice, ...]:
         for top in tops
         for left in lefts
     ]
-    return max(windows, key=lambda window: np.abs(np.diff(clean[window])).sum())
+    return max(windows, key=lambda window: np.abs(np.diff(clean[window], axis=1)).sum())
 
 
 def _exhibits(denoiser: Method) -> list[dict[str, Any]]:

@@ -2,7 +2,6 @@
 
 import pickle
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,11 +12,11 @@ from denoisebench.api.arrays import computed
 from denoisebench.api.traits import Layout
 from denoisebench.cache.keys import Stamps
 from denoisebench.cache.reads import Reads
-from denoisebench.components.component import Component
 from denoisebench.components.params import check_params
 from denoisebench.components.scope import ignore_bytecode
 from denoisebench.evaluation.method import Method, require_accepted
 from denoisebench.execute.worker.generators import seed_globally
+from denoisebench.execute.worker.imports import imported
 from denoisebench.processes.hosts import Hosts
 from denoisebench.processes.watch import WATCH, Phase
 from denoisebench.suite.entry import Entry
@@ -64,20 +63,8 @@ def _reads() -> Reads:
 
 @cache
 def _method(recipe: bytes, data_range: tuple[float, float] | None) -> tuple[Method, object]:
-    seed_globally(0)
     entry, pickled, folder = pickle.loads(recipe)
     _reads().ignore(entry.fingerprint.files)
-    component, model = imported(entry.component, folder), pickle.loads(pickled) if pickled else None
+    component, model = imported(entry, folder), pickle.loads(pickled) if pickled else None
     values = check_params(component, entry.params, folder).or_raise()
     return Method.of(component, values, model=model, data_range=data_range), model
-
-
-_components: dict[object, Component] = {}
-
-
-def imported(component: Component, folder: Path) -> Component:
-    """A component, imported once in this process. On a cluster, the suite's folder may differ."""
-    if component.identity not in _components:
-        found = replace(component, folder=component.folder and folder)
-        _components[component.identity] = found.load()
-    return _components[component.identity]

@@ -1,11 +1,21 @@
-"""A worker's whole job: answer each task of a batch with a result."""
+"""A worker's whole job: answer each task of a batch with a result.
+
+These are the `details` that it adds to a result, and what reads them:
+
+    noise_checksum, conditions, exhibits    The rows and the manifest.
+    is_declared, is_erratic                 The same: the noise was as told; a repeat differed.
+    choices, trials                         Tuning: what a search chose, and how to check it.
+    digest                                  Scoring: what a probe gave.
+    reads, is_mismatched, preview_shape     The cache: files read; other code than the runner's.
+    wall, in_setup                          The scheduler: the task's time; it failed in set-up.
+"""
 
 import time
 from collections.abc import Iterator, Sequence
 from functools import cache
 
 from denoisebench.evaluation.result import Result
-from denoisebench.execute.tasks import CaseTask, Settings, Task
+from denoisebench.execute.tasks import CaseTask, Task, WorkerSettings
 from denoisebench.execute.worker.cases import run_case
 from denoisebench.execute.worker.trials import run_search
 from denoisebench.execute.worker.worker import Worker
@@ -15,7 +25,7 @@ _worker = cache(Worker)
 
 
 def work(
-    settings: Settings, job_id: str, parcels: dict[str, bytes], tasks: Sequence[Task]
+    settings: WorkerSettings, job_id: str, parcels: dict[str, bytes], tasks: Sequence[Task]
 ) -> Iterator[Result]:
     """Carry out some tasks of a job. `parcels` holds what this worker has not been sent before."""
     worker = _worker(settings)

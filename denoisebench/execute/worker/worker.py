@@ -22,9 +22,10 @@ from denoisebench.evaluation.draw import draw
 from denoisebench.evaluation.method import Bindable, Method
 from denoisebench.evaluation.sample import Coordinates, Item, Sample
 from denoisebench.execute.job import Job
-from denoisebench.execute.tasks import Settings
+from denoisebench.execute.tasks import WorkerSettings
 from denoisebench.execute.worker.generators import seed_globally
-from denoisebench.execute.worker.hosted import HostedMethod, imported
+from denoisebench.execute.worker.hosted import HostedMethod
+from denoisebench.execute.worker.imports import imported
 from denoisebench.processes.hosts import Hosts
 from denoisebench.processes.watch import WATCH
 from denoisebench.suite.entry import Entry
@@ -39,7 +40,7 @@ class Worker:
     running: Component
     """The component to blame if something goes wrong now."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: WorkerSettings) -> None:
         self.calls: Counter[object] = Counter()
         """How often each denoiser has been called on each layout."""
         self._settings, self._is_mismatched = settings, False
@@ -101,8 +102,7 @@ class Worker:
 
     def component(self, entry: Entry) -> Component:
         """An entry's component, imported here."""
-        seed_globally(0)
-        component = imported(entry.component, self._settings.folder)
+        component = imported(entry, self._settings.folder)
         if self._settings.is_remote:
             here = self._fingerprinter.of(component, entry.fingerprint.settings)
             self._is_mismatched |= here.key != entry.fingerprint.key

@@ -11,7 +11,7 @@ from denoisebench.api.environment import cache_folder
 from denoisebench.api.errors import RemoteError, Status
 from denoisebench.cache.kernels import ROOT_VARIABLE, kernel_root
 from denoisebench.evaluation.result import Result
-from denoisebench.execute.tasks import Settings, Task
+from denoisebench.execute.tasks import Task, WorkerSettings
 from denoisebench.execute.worker.work import work
 from denoisebench.processes.process import Lost, Process
 from denoisebench.processes.watch import Phase
@@ -25,10 +25,10 @@ _THREAD_VARIABLES = (
 )
 
 
-class Workers:
+class WorkerProcesses:
     """Runs batches from any thread. A process serves one owner, and is replaced if it is lost."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: WorkerSettings) -> None:
         self._scratch = TemporaryDirectory(prefix="denoisebench-", ignore_cleanup_errors=True)
         self._settings = settings._replace(scratch=Path(self._scratch.name))
         self._lock, self._is_closed = threading.Lock(), False
@@ -99,7 +99,7 @@ def _result_of(error: Exception) -> Result:
     return Result(error.status, str(error), traceback, details={"in_setup": in_setup})
 
 
-def _variables(settings: Settings, owner: object) -> dict[str, str]:
+def _variables(settings: WorkerSettings, owner: object) -> dict[str, str]:
     variables = dict.fromkeys(_THREAD_VARIABLES, str(settings.threads))
     if (
         owner is None
@@ -111,6 +111,5 @@ def _variables(settings: Settings, owner: object) -> dict[str, str]:
         "MKL_DYNAMIC": "FALSE",  # Or PyTorch would take fewer threads than the rest.
         "DENOISEBENCH_CACHE": str(cache_folder()),
         "DENOISEBENCH_OFFLINE": str(int(settings.offline)),
-        "NUMBA_CACHE_DIR": str(kernel_root() / f"plugins-{settings.code_key}"),
         ROOT_VARIABLE: str(kernel_root().parent),
     }
