@@ -10,27 +10,36 @@ env:
 
 jobs:
   scores:
-    runs-on: ubuntu-latest
-    timeout-minutes: 20
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, windows-latest, macos-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 30
+    defaults:
+      run:
+        shell: bash
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
           cache: pip
       - name: Install
-        run: pip install .
+        run: pip install -e ".[dev]"
       - name: Gate the scores
         run: >
           denoisebench run suites/regression.yaml
           --baseline reports/baselines/regression.json
           --markdown "$GITHUB_STEP_SUMMARY"
           --junit reports/gate.xml
+      - name: Test what depends on the system
+        run: pytest -n auto tests/execute tests/cache/test_probes.py tests/results tests/releases
       - name: Keep the report
         if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
-          name: regression
+          name: regression-${{ matrix.os }}
           path: |
             reports/regression
             reports/gate.xml
@@ -39,8 +48,8 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
           cache: pip

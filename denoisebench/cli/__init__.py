@@ -106,7 +106,8 @@ def main() -> None:
 def program() -> None:
     """The command as a process of its own, which may set up the interpreter as it likes."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # Not every encoding has a σ.
-        sys.stdout.reconfigure(errors="backslashreplace")
+        is_chosen = sys.stdout.isatty() or "PYTHONIOENCODING" in os.environ
+        sys.stdout.reconfigure(encoding=None if is_chosen else "utf-8", errors="backslashreplace")
     # Collecting at the usual pace, and again at exit, would take a fifth of a short run.
     gc.set_threshold(200_000, 10, 100)
     faulthandler.enable()  # `check` and `denoise` call plugins here, and they may crash.

@@ -99,7 +99,7 @@ class Process:
 
     def output(self) -> str:
         """The end of what it has printed during this call, as a paragraph for a traceback."""
-        text = self._log.take().decode(errors="replace")
+        text = self._log.take().decode(errors="replace").replace("\r\n", "\n")
         return f"\nThe worker's last output:\n{text}" if text else ""
 
     def close(self) -> None:

@@ -30,6 +30,10 @@ def serve(timeout: float) -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     faulthandler.enable()
+    if sys.platform == "win32":  # A crash must end the process, and not wait for a click.
+        import msvcrt
+
+        msvcrt.SetErrorMode(msvcrt.SEM_FAILCRITICALERRORS | msvcrt.SEM_NOGPFAULTERRORBOX)
     with suppress(OSError):  # When memory runs out, Linux should stop this process, not the runner.
         Path("/proc/self/oom_score_adj").write_text("1000")
     lock, process, armed = threading.RLock(), os.getpid(), (Phase.CALL, 0.0)

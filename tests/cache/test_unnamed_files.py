@@ -1,5 +1,7 @@
 """Files that a plugin finds for itself, which no parameter names."""
 
+import os
+
 import pytest
 
 import denoisebench
@@ -87,6 +89,7 @@ def test_a_model_that_is_read_from_a_file_is_noticed(project):
         assert (run.results.mse[0], run.manifest.reused) == (mean**2, reused)
 
 
+@pytest.mark.skipif(os.name == "nt", reason="links need a privilege there")
 @pytest.mark.parametrize("route", ["link/suite.yaml", "deep/../deep/suites/suite.yaml"])
 def test_links_and_parent_folders_in_a_path_neither_hide_nor_feign_a_change(project, route):
     code = "def f(y, s, *, file: Path):\n  return y * float(file.read_text())"

@@ -13,6 +13,7 @@ from denoisebench.cache.store import database_file
 from tests.project import scores, wait_for
 
 IS_WINDOWS = sys.platform == "win32"
+TIMEOUT = 8 if IS_WINDOWS else 2  # There, even a crash takes its time.
 FAULTS = """
 import faulthandler, os, psutil, sys, time
 import numpy as np
@@ -44,7 +45,7 @@ CAUSES = {
     "segfaults": "0xc0000005" if IS_WINDOWS else "Segmentation fault",
     "is_killed": "exited with code" if IS_WINDOWS else "lack of memory",
     "is_greedy": "MemoryError",
-    "hangs": "stopped after 2 s",
+    "hangs": f"stopped after {TIMEOUT} s",
     "broadcasts": "shape (64, 1) for an input of shape (64,)",
     "gives_nan": "found nan",
     "gives_none": "returned None",
@@ -55,7 +56,7 @@ def test_each_kind_of_fault_fails_its_own_case_alone(project):
     project.write("faults.py", FAULTS)
     entries = [{"use": f"faults.py:{name}", "label": name} for name in CAUSES]
     suite = project.suite(*entries, noise={"sigma": 0.001})
-    done = project.cli("run", suite, "--jobs", 1, "--timeout", 2, "--out", "out")
+    done = project.cli("run", suite, "--jobs", 1, "--timeout", TIMEOUT, "--out", "out")
     assert done.returncode == 3
     assert "chatter" not in done.stdout + done.stderr
     assert "Traceback (most" not in done.stdout + done.stderr

@@ -112,7 +112,7 @@ def test_a_plugin_that_moves_and_starts_a_thread_changes_nothing_for_the_command
 def test_a_source_or_an_import_that_dies_or_hangs_is_reported(
     project, monkeypatch, code, section, cause
 ):
-    monkeypatch.setitem(watch._LEAST_SECONDS, watch.Phase.SETUP, 4)
+    monkeypatch.setitem(watch._LEAST_SECONDS, watch.Phase.SETUP, 15 if os.name == "nt" else 4)
     project.write("mine.py", code)
     done = cli("run", project.suite(**{section: ["mine.py:f"]}), "--timeout", 0.1)
     assert done.exit_code == 3

@@ -37,6 +37,8 @@ def read(path: Path, options: Options | None = None) -> DataFile:
         raise NoData(f"{path}: {error}") from None
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+    except MemoryError:
+        raise
     except Exception as error:  # decoders report a damaged file with every type of exception
         raise InputError(f"{path}: cannot be read, and may be cut short: {error}") from error
     return document
