@@ -1,13 +1,54 @@
 """What is known of the noise in a sample."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Literal
 
+import numpy as np
 
-@dataclass(frozen=True)
+from denoisebench.api.arrays import FloatArray
+
+
+@dataclass(frozen=True, eq=False)
 class NoiseModel:
-    """White Gaussian noise of the standard deviation `sigma`, in the units of the data."""
+    """How strong noise is, how that depends on the signal, and how it is correlated.
+
+    All of it is in the units of the data. With `sigma` alone, the noise is white and Gaussian.
+    """
 
     sigma: float
+    """The root-mean-square deviation over the whole item."""
+    _: KW_ONLY
+    photon: float = 0.0
+    """The size of one count, for photon noise. The variance at x is photon · x + read_noise²."""
+    read_noise: float = 0.0
+    """The deviation of the Gaussian noise that is added to photon counts."""
+    curve: FloatArray | None = None
+    """Any other dependence on the signal: a row of rising values, over a row of variances."""
+    correlation: FloatArray | None = None
+    """The correlation at each lag, with lag zero in the middle of each odd axis; None if white.
+
+    Colour noise has two more axes, of length 3, for each pair of red, green and blue. At lag
+    zero, the mean of their diagonal is 1.
+    """
+    impulses: float = 0.0
+    """The share of samples that were replaced by an end of the data's range."""
     origin: Literal["declared", "assumed", "estimated"] = "declared"
     """Stated by the noise that was added, taken for granted, or found from the noisy data."""
+
+    @property
+    def depends_on_signal(self) -> bool:
+        """Whether the variance changes with the clean value."""
+        return self.photon > 0 or self.curve is not None
+
+    @property
+    def is_white_gaussian(self) -> bool:
+        """Whether `sigma` says all that there is to say."""
+        return not (self.depends_on_signal or self.impulses) and self.correlation is None
+
+    def variance_at(self, values: FloatArray) -> FloatArray:
+        """The variance of the noise on each of these clean values."""
+        if self.curve is not None:
+            return np.asarray(np.interp(values, *self.curve))
+        if self.photon:
+            return self.photon * np.maximum(values, 0) + self.read_noise**2
+        return np.full(np.shape(values), self.sigma**2)
