@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from denoisebench.direct import denoise as denoise
     from denoisebench.noise.estimate import estimate_sigma as estimate_sigma
     from denoisebench.noise.model import NoiseModel as NoiseModel
+    from denoisebench.noise.stabilise import stabilised as stabilised
     from denoisebench.plan.inputs import noisy_inputs as noisy_inputs
     from denoisebench.results.run import Run as Run
     from denoisebench.runner import run as run
@@ -55,6 +56,7 @@ _HOMES = {
     "kernel": "components.kernels",
     "noisy_inputs": "plan.inputs",
     "run": "runner",
+    "stabilised": "noise.stabilise",
 }
 
 if not TYPE_CHECKING:
