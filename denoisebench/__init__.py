@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from denoisebench.components.hooks import hookimpl as hookimpl
     from denoisebench.components.kernels import kernel as kernel
     from denoisebench.direct import denoise as denoise
+    from denoisebench.noise.estimate import estimate_noise as estimate_noise
     from denoisebench.noise.estimate import estimate_sigma as estimate_sigma
     from denoisebench.noise.model import NoiseModel as NoiseModel
     from denoisebench.noise.stabilise import stabilised as stabilised
@@ -50,6 +51,7 @@ _HOMES = {
     "component": "api.traits",
     "denoise": "direct",
     "digest": "api.arrays",
+    "estimate_noise": "noise.estimate",
     "estimate_sigma": "noise.estimate",
     "hookimpl": "components.hooks",
     "is_offline": "api.environment",

@@ -1,31 +1,49 @@
 """Estimating the noise from noisy data alone."""
 
+from dataclasses import replace
+
 import numpy as np
+from numpy.typing import ArrayLike
 
-from denoisebench.api.arrays import FloatArray
+from denoisebench.api.arrays import as_item
+from denoisebench.noise.correlation import correlated_noise
+from denoisebench.noise.dependence import dependent_noise
+from denoisebench.noise.model import NoiseModel
+from denoisebench.noise.survey import Survey
+from denoisebench.noise.white import white_variance
 
-_NORMAL_MAD = 0.6744897501960817
+
+def estimate_noise(y: ArrayLike) -> NoiseModel:
+    """Estimate the noise in one signal (n,), gray image (h, w) or colour image (h, w, 3).
+
+    The model is white and Gaussian unless the data shows impulses, correlation, or a variance
+    that depends on the signal. What could be either noise or detail is taken for detail, since
+    too high an estimate harms a denoiser far more than too low a one.
+    """
+    survey = Survey(as_item(y))
+    variance = white_variance(survey)
+    model = (
+        correlated_noise(survey, variance) or dependent_noise(survey) or NoiseModel(variance**0.5)
+    )
+    return _in_units(model, survey.unit)
 
 
-def estimate_sigma(y: FloatArray) -> float:
+def estimate_sigma(y: ArrayLike) -> float:
     """Estimate the standard deviation of white noise in a signal or an image.
 
-    This is the median absolute finest-scale wavelet coefficient, scaled for a normal law
-    (Donoho and Johnstone, "Ideal spatial adaptation by wavelet shrinkage", 1994).
+    It is the σ of `estimate_noise` wherever that finds the noise white. It understates noise
+    that is correlated, as a camera's is.
     """
-    # What leaks in from the signal only inflates an estimate. Haar leaks least at jumps, and a long
-    # wavelet least on oscillations; db2 cancels an image's gradients.
-    return min(_sigma_in(y, wavelet) for wavelet in (["haar", "db8"] if y.ndim == 1 else ["db2"]))
+    survey = Survey(as_item(y))
+    return float(survey.unit * white_variance(survey) ** 0.5)
 
 
-def _sigma_in(y: FloatArray, wavelet: str) -> float:
-    import pywt
-
-    axes = [axis for axis, length in enumerate(y.shape[:2]) if length > 1]
-    if not axes:
-        return 0.0
-    detail = pywt.dwtn(y, wavelet, mode="periodization", axes=axes)["d" * len(axes)]
-    # Saturated or padded regions hold no noise, and would drag the median to zero.
-    noisy = np.abs(detail[np.abs(detail) > 1e-14 * np.abs(y).max()])
-    enough = noisy.size > 0.1 * detail.size
-    return float(np.median(noisy) / _NORMAL_MAD) if enough else 0.0
+def _in_units(model: NoiseModel, unit: float) -> NoiseModel:
+    return replace(
+        model,
+        sigma=unit * model.sigma,
+        photon=unit * model.photon,
+        read_noise=unit * model.read_noise,
+        curve=None if model.curve is None else model.curve * np.c_[[unit, unit * unit]],
+        origin="estimated",
+    )

@@ -5,8 +5,8 @@ import denoisebench
 
 PUBLIC = """
     Dataset Exhibit FloatArray InputError NoiseModel Pair Range Run Skip Synthetic Unavailable
-    cache_folder check component denoise digest estimate_sigma hookimpl is_offline kernel
-    noisy_inputs run stabilised
+    cache_folder check component denoise digest estimate_noise estimate_sigma hookimpl is_offline
+    kernel noisy_inputs run stabilised
 """.split()  # noqa: SIM905
 
 
