@@ -11,7 +11,7 @@ BUILT_INS = [
     for listing in Registry().listings(kind)
     if listing.target.startswith("denoisebench_plugins.") and listing.name != "precomputed"
 ]
-STANDARD_SETS = {"set12", "bsd68", "cbsd68", "train400"}
+STANDARD_SETS = {"set12", "bsd68", "cbsd68", "train400", "cc15", "polyu"}
 
 
 @pytest.mark.parametrize(("kind", "name"), BUILT_INS)

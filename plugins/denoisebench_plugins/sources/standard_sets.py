@@ -90,5 +90,10 @@ def _dataset(
 
 
 def _load(paths: dict[str, Path], name: str) -> FloatArray:
-    with Image.open(paths[name]) as image:
+    return read_image(paths[name])
+
+
+def read_image(path: Path) -> FloatArray:
+    """An 8-bit image of a standard set, on a scale of 0 to 1."""
+    with Image.open(path) as image:
         return np.asarray(image, dtype=np.float64) / 255
