@@ -1,13 +1,17 @@
 """Wavelet shrinkage, by scikit-image."""
 
+from functools import partial
 from typing import Literal
 
 import numpy as np
 import pywt
 
-from denoisebench import FloatArray, component
+from denoisebench import FloatArray, NoiseModel, component
 from denoisebench_plugins.support.imaging.colour import OPPONENT
 from denoisebench_plugins.support.imaging.wavelets import WaveletName
+from denoisebench_plugins.support.noise.bands import band_deviations
+from denoisebench_plugins.support.noise.covariance import Covariance
+from denoisebench_plugins.support.noise.gaussian import as_gaussian
 
 
 @component(
@@ -19,19 +23,34 @@ def wavelet(
     y: FloatArray,
     sigma: float,
     *,
+    noise: NoiseModel | None = None,
     wavelet: WaveletName = "sym4",
     method: Literal["BayesShrink", "VisuShrink"] = "BayesShrink",
     mode: Literal["soft", "hard"] = "soft",
 ) -> FloatArray:
     """Threshold the detail coefficients of a decimated wavelet transform.
 
-    An input too small for one level of the wavelet comes back unchanged.
+    It uses the noise model: under correlated noise, each band has its own σ. An input too small
+    for one level of the wavelet comes back unchanged.
 
     Args:
         wavelet: An orthogonal wavelet of PyWavelets, such as `haar`, `db2` or `sym8`.
         method: `BayesShrink` fits a threshold to each band. `VisuShrink` uses σ √(2 ln n).
         mode: `soft` also shrinks the coefficients that it keeps.
     """
+    denoise = partial(_shrink, wavelet=wavelet, method=method, mode=mode)
+    return as_gaussian(denoise, y, sigma, noise)
+
+
+def _shrink(
+    y: FloatArray,
+    sigma: float,
+    covariance: Covariance | None,
+    *,
+    wavelet: str,
+    method: str,
+    mode: str,
+) -> FloatArray:
     from skimage.restoration import denoise_wavelet
 
     levels, spread = pywt.dwtn_max_level(y.shape[:2], wavelet), np.ptp(y)
@@ -39,10 +58,30 @@ def wavelet(
         return y
     options = {"wavelet": wavelet, "wavelet_levels": levels, "method": method, "mode": mode}
 
-    def shrink(plane: FloatArray) -> FloatArray:
+    def shrink(plane: FloatArray, index: int) -> FloatArray:
         # In units of σ, since scikit-image has an absolute floor on each band's variance.
-        return np.asarray(sigma * denoise_wavelet(plane / sigma, sigma=1, **options))
+        if covariance is None:
+            return np.asarray(sigma * denoise_wavelet(plane / sigma, sigma=1, **options))
+        deviations = band_deviations(covariance[[index]], wavelet, levels)
+        return sigma * _shrink_bands(plane / sigma, deviations, wavelet, method, mode)
 
     if y.ndim < 3:
-        return shrink(y)
-    return np.asarray(np.stack([shrink(y @ colour) for colour in OPPONENT], axis=-1) @ OPPONENT)
+        return shrink(y, 0)
+    planes = [shrink(y @ colour, index) for index, colour in enumerate(OPPONENT)]
+    return np.asarray(np.stack(planes, axis=-1) @ OPPONENT)
+
+
+def _shrink_bands(
+    y: FloatArray, deviations: list[dict[str, float]], wavelet: str, method: str, mode: str
+) -> FloatArray:
+    """Give each band its own σ, which scikit-image cannot (Johnstone and Silverman, 1997)."""
+    coarse, *details = pywt.wavedecn(y, wavelet, level=len(deviations))
+    for bands, sigmas in zip(details, deviations, strict=True):
+        for name, sigma in sigmas.items():
+            if method == "BayesShrink":
+                cut = sigma**2 / max(np.mean(bands[name] ** 2) - sigma**2, 1e-16) ** 0.5
+            else:
+                cut = sigma * (2 * np.log(y.size)) ** 0.5
+            with np.errstate(divide="ignore"):  # A coefficient of exactly zero.
+                bands[name] = pywt.threshold(bands[name], cut, mode)
+    return np.asarray(pywt.waverecn([coarse, *details], wavelet)[*map(slice, y.shape)])

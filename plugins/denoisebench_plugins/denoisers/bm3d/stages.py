@@ -2,18 +2,20 @@
 
 Blocks are matched in the first plane, and all planes share the groups. `step`, `radius` and `count`
 are those of `match_blocks`. The constants were chosen on Train400 and other photographs, none of
-them from Set12 or BSD68.
+them from Set12 or BSD68. With a `covariance` the noise is correlated, and otherwise it is white.
 """
 
 import numpy as np
 
 from denoisebench import FloatArray
 from denoisebench_plugins.denoisers.bm3d.groups import filter_groups
+from denoisebench_plugins.denoisers.bm3d.variances import group_noise
 from denoisebench_plugins.support.imaging.colour import Planes
 from denoisebench_plugins.support.imaging.matching import Matches, match_blocks, pad_to_grid
 from denoisebench_plugins.support.imaging.simd import aligned_zeros
 from denoisebench_plugins.support.imaging.spectra import average, blank_columns, column_spectra
 from denoisebench_plugins.support.imaging.transforms import bior, dct, inverse_bior, inverse_dct
+from denoisebench_plugins.support.noise.covariance import Covariance, at_lags
 
 WIENER_VARIANCE = 0.8
 """Below 1, because thresholding has left the pilot's coefficients too small."""
@@ -24,20 +26,36 @@ _CHROMINANCE_THRESHOLD = 1.15
 _NOISE_IN_GUIDE = np.float32(0.3)
 """Matching on the pilot alone favours overlapping blocks, whose noise does not average out."""
 
+_HARD_HANDICAP, _WIENER_HANDICAP = 3.0, 0.5
+"""In each stage, how many times over a block loses the likeness that shared noise gives it."""
+
 
 def hard_stage(
-    noisy: Planes, *, step: int = 4, radius: int = 12, count: int = 16, threshold: float = 2.7
+    noisy: Planes,
+    covariance: Covariance | None = None,
+    *,
+    step: int = 4,
+    radius: int = 12,
+    count: int = 16,
+    threshold: float = 2.7,
 ) -> Planes:
     """The basic estimate: group the noisy blocks, and zero each coefficient below `threshold`."""
     _, height, width = noisy.shape
     noisy = pad_to_grid(noisy, step)
-    matches = match_blocks(noisy[0], step=step, radius=radius, count=count)
+    handicaps = _handicaps(covariance, radius, _HARD_HANDICAP)
+    matches = match_blocks(noisy[0], step=step, radius=radius, count=count, handicaps=handicaps)
     levels = np.square(threshold * np.array([1, _CHROMINANCE_THRESHOLD, _CHROMINANCE_THRESHOLD]))
-    return _filter(noisy, None, matches, levels)[:, :height, :width]
+    return _filter(noisy, None, matches, levels, covariance)[:, :height, :width]
 
 
 def wiener_stage(
-    noisy: Planes, pilot: Planes, *, step: int = 4, radius: int = 16, count: int = 32
+    noisy: Planes,
+    pilot: Planes,
+    covariance: Covariance | None = None,
+    *,
+    step: int = 4,
+    radius: int = 16,
+    count: int = 32,
 ) -> Planes:
     """The final estimate: group by `pilot`, and take its spectra for those of the clean image."""
     _, height, width = noisy.shape
@@ -45,12 +63,41 @@ def wiener_stage(
     margin = step // 2
     noisy, pilot = (pad_to_grid(planes, step, margin=margin) for planes in (noisy, pilot))
     guide = pilot[0] + _NOISE_IN_GUIDE * (noisy[0] - pilot[0])
-    matches = match_blocks(guide, step=step, radius=radius, count=count)
-    estimate = _filter(noisy, pilot, matches, np.full(3, WIENER_VARIANCE))
+    handicaps = _handicaps(covariance, radius, _WIENER_HANDICAP)
+    matches = match_blocks(guide, step=step, radius=radius, count=count, handicaps=handicaps)
+    estimate = _filter(noisy, pilot, matches, np.full(3, WIENER_VARIANCE), covariance)
     return estimate[:, margin : margin + height, margin : margin + width]
 
 
-def _filter(noisy: Planes, pilot: Planes | None, matches: Matches, levels: FloatArray) -> Planes:
+def correlated_stages(
+    noisy: Planes, covariance: Covariance, *, threshold: float = 2.7, **search: int
+) -> Planes:
+    """Both stages, for correlated noise. `search` holds options of `wiener_stage`.
+
+    The first stage searches only nearby: the wider it looks, the more noise it finds to match.
+    """
+    basic = hard_stage(noisy, covariance, step=4, radius=8, threshold=threshold)
+    return wiener_stage(noisy, basic, covariance, **search)
+
+
+def _handicaps(covariance: Covariance | None, radius: int, factor: float) -> FloatArray | None:
+    """Noise that two blocks share takes twice its covariance off their mean squared difference.
+
+    Such blocks look alike for the wrong reason, and their noise does not average out.
+    """
+    if covariance is None:
+        return None
+    shared = at_lags(covariance, (radius, radius))[0]
+    return np.asarray(2 * factor * (shared - shared.min()))
+
+
+def _filter(
+    noisy: Planes,
+    pilot: Planes | None,
+    matches: Matches,
+    levels: FloatArray,
+    covariance: Covariance | None = None,
+) -> Planes:
     forward, inverse = (bior, inverse_bior) if pilot is None else (dct, inverse_dct)
     count = matches.corners.shape[-1]
     corners, sizes = matches.corners.reshape(-1, count), matches.sizes.ravel()
@@ -62,6 +109,9 @@ def _filter(noisy: Planes, pilot: Planes | None, matches: Matches, levels: Float
         guide = None if pilot is None else column_spectra(pilot[channel], forward, out=spare)
         sums.fill(0)
         weights = aligned_zeros(*sums.shape[:2])
-        filter_groups(columns, guide, corners, sizes, level, group, pilot_group, sums, weights)
+        noise = None if covariance is None else group_noise(covariance[channel], forward, count)
+        filter_groups(
+            columns, guide, corners, sizes, level, noise, group, pilot_group, sums, weights
+        )
         estimate[channel] = average(sums, weights, inverse)
     return estimate

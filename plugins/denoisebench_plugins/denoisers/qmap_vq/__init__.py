@@ -6,10 +6,15 @@ from pathlib import Path
 
 from pydantic import PositiveFloat
 
-from denoisebench import FloatArray, Range, component
+from denoisebench import FloatArray, NoiseModel, Range, component
 from denoisebench_plugins.denoisers.qmap_vq.cascade import Preset, run_cascade
+from denoisebench_plugins.denoisers.qmap_vq.correlated import run_on_correlated
 from denoisebench_plugins.denoisers.qmap_vq.model import SHIPPED, load_stages
+from denoisebench_plugins.support.imaging.colour import Planes
+from denoisebench_plugins.support.imaging.scales import HALO
 from denoisebench_plugins.support.imaging.tiles import denoise_by_tiles
+from denoisebench_plugins.support.noise.covariance import Covariance
+from denoisebench_plugins.support.noise.gaussian import as_gaussian
 
 _shipped_stages = cache(partial(load_stages, SHIPPED))
 
@@ -28,7 +33,7 @@ _shipped_stages = cache(partial(load_stages, SHIPPED))
 class QmapVq:
     """Quantise each patch into a learned cell, and apply that cell's learned linear estimator.
 
-    One model serves every σ. It learned from 4 to 90 gray levels.
+    One model serves every σ. It learned from 4 to 90 gray levels. It uses the noise model.
 
     Args:
         preset: `fast` is two such stages. `best` goes on to fuse them with non-local estimates.
@@ -49,6 +54,21 @@ class QmapVq:
         model = train_model(items, data_range=data_range, preset=self.preset)
         self.stages = {name: packed.unpack() for name, packed in model.items()}
 
-    def __call__(self, y: FloatArray, sigma: float, *, strength: PositiveFloat = 1.0) -> FloatArray:
-        denoise = partial(run_cascade, stages=self.stages, preset=self.preset)
-        return denoise_by_tiles(denoise, y, sigma * strength, halo=16, bytes_per_pixel=400)
+    def __call__(
+        self,
+        y: FloatArray,
+        sigma: float,
+        *,
+        noise: NoiseModel | None = None,
+        strength: PositiveFloat = 1.0,
+    ) -> FloatArray:
+        def denoise(y: FloatArray, sigma: float, covariance: Covariance | None) -> FloatArray:
+            def cascade(noisy: Planes) -> Planes:
+                if covariance is None:
+                    return run_cascade(noisy, stages=self.stages, preset=self.preset)
+                return run_on_correlated(noisy, covariance, stages=self.stages, preset=self.preset)
+
+            halo = 16 if covariance is None else HALO
+            return denoise_by_tiles(cascade, y, sigma * strength, halo=halo, bytes_per_pixel=400)
+
+        return as_gaussian(denoise, y, sigma, noise)

@@ -77,9 +77,12 @@ def take_step(name: str, stages: Mapping[str, Stage], *inputs: Planes) -> Planes
     return apply_stage(stages[name], inputs, step=step.step)
 
 
-def run_cascade(noisy: Planes, *, stages: Mapping[str, Stage], preset: Preset) -> Planes:
-    """Denoise planes whose noise has σ = 1."""
-    estimates = {"noisy": noisy}
+def run_cascade(
+    noisy: Planes, *, stages: Mapping[str, Stage], preset: Preset, **given: Planes
+) -> Planes:
+    """Denoise planes whose noise has σ = 1. An estimate that is `given` replaces its step."""
+    estimates = {"noisy": noisy, **given}
     for name, step in steps_to(preset).items():
-        estimates[name] = take_step(name, stages, *(estimates[key] for key in step.inputs))
+        if name not in given:
+            estimates[name] = take_step(name, stages, *(estimates[key] for key in step.inputs))
     return estimates[preset]

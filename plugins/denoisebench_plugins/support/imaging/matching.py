@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from denoisebench import kernel
+from denoisebench import FloatArray, kernel
 from denoisebench_plugins.support.imaging.colour import Plane, Planes
 from denoisebench_plugins.support.imaging.selection import TAG_MASK, keep_least, tagged
 from denoisebench_plugins.support.imaging.simd import aligned_zeros, load, rotate, splat, store
@@ -37,7 +37,9 @@ def pad_to_grid(planes: Planes, step: int, *, margin: int = 0) -> Planes:
     return np.pad(planes, [(0, 0), *widths], mode="symmetric")
 
 
-def match_blocks(guide: Plane, *, step: int, radius: int, count: int) -> Matches:
+def match_blocks(
+    guide: Plane, *, step: int, radius: int, count: int, handicaps: FloatArray | None = None
+) -> Matches:
     """Find the nearest 8×8 blocks to each reference block, by mean squared difference.
 
     The difference is taken over whole cells of `step` × `step` pixels, which neighbouring
@@ -49,6 +51,8 @@ def match_blocks(guide: Plane, *, step: int, radius: int, count: int) -> Matches
         step: The distance between references, from 1 to 4.
         radius: The greatest displacement along each axis, up to `MAX_RADIUS`.
         count: The most blocks in a group; a power of two.
+        handicaps: Added to the mean squared difference at each displacement, from `-radius` to
+            `radius` along both axes. None is negative, and the reference itself has none.
     """
     if min(guide.shape) < BLOCK or not 0 <= radius <= MAX_RADIUS:
         raise ValueError(f"cannot search an image of shape {guide.shape} with radius {radius}")
@@ -58,6 +62,10 @@ def match_blocks(guide: Plane, *, step: int, radius: int, count: int) -> Matches
     columns = across[:, np.newaxis] + radius + np.arange(step)
     starts = ((down[:, np.newaxis] + radius) * step + columns % step) * phases.shape[2]
     starts += columns // step
+    penalties = None
+    if handicaps is not None:
+        penalties = (cells * step) ** 2 * handicaps[radius + down, radius + across]
+        penalties = np.r_[0, penalties[1:]].astype(np.float32)
     grid = [(size - BLOCK) // step + 1 for size in guide.shape]
     matches = Matches(np.empty((*grid, count), np.int32), np.empty(grid, np.int32))
     _search_kernel(step, count)(
@@ -65,6 +73,7 @@ def match_blocks(guide: Plane, *, step: int, radius: int, count: int) -> Matches
         starts,
         tuple(starts[0]),
         down * guide.shape[1] + across,
+        penalties,
         (2 * radius + 1) ** 2,
         guide.shape[1],
         aligned_zeros(cells, len(down), _LANES),
@@ -110,6 +119,7 @@ def _search_kernel(step: int, count: int) -> Callable[..., None]:
         starts: NDArray[np.int64],
         unmoved: tuple[int, ...],
         shifts: NDArray[np.int64],
+        penalties: NDArray[np.float32] | None,
         candidates: int,
         width: int,
         history: NDArray[np.float32],
@@ -148,6 +158,8 @@ def _search_kernel(step: int, count: int) -> Callable[..., None]:
                         for age in range(1, cells):
                             older = (newest + age) % cells
                             distance += load(history, (older * len(shifts) + d) * _LANES, _LANES)
+                        if penalties is not None:
+                            distance += penalties[np.uintp(d)]
                         if d >= candidates:
                             distance = splat(_FAR, _LANES)
                         store(batch, (d - first) * _LANES, tagged(distance, d))

@@ -1,0 +1,41 @@
+"""Correlated noise, for stages that learned from white noise."""
+
+from collections.abc import Mapping
+from functools import partial
+
+import numpy as np
+
+from denoisebench_plugins.denoisers.bm3d.stages import correlated_stages
+from denoisebench_plugins.denoisers.qmap_vq.cascade import Preset, run_cascade
+from denoisebench_plugins.denoisers.qmap_vq.stage import Stage
+from denoisebench_plugins.support.imaging.colour import Planes
+from denoisebench_plugins.support.imaging.frequencies import (
+    apply_gains,
+    noise_spectrum,
+    restore_clean_frequencies,
+)
+from denoisebench_plugins.support.imaging.scales import denoise_by_scales
+from denoisebench_plugins.support.imaging.sliding_dct import threshold_blocks
+from denoisebench_plugins.support.noise.covariance import Covariance, variances_of
+
+_WHITE_LEVEL = {"best": 1.5, "fast": 1.0}
+"""The deviation that the residual is whitened to, as a factor on the plane's own."""
+_GREATEST_GAIN = 3.0
+
+
+def run_on_correlated(
+    noisy: Planes, covariance: Covariance, *, stages: Mapping[str, Stage], preset: Preset
+) -> Planes:
+    """Make a first estimate that allows for the covariance, and let the cascade improve on it.
+
+    The cascade sees that estimate plus its residual, filtered so that the noise in it is white.
+    The residual also holds the detail that the estimate lost, which the cascade recovers.
+    """
+    first = correlated_stages if preset == "best" else partial(threshold_blocks, threshold=2.7)
+    pilot = denoise_by_scales(first, noisy, covariance)
+    deviations = np.sqrt(variances_of(covariance))[:, np.newaxis, np.newaxis]
+    level = (_WHITE_LEVEL[preset] * deviations).astype(np.float32)
+    gains = np.minimum(level / np.sqrt(noise_spectrum(covariance, noisy.shape)), _GREATEST_GAIN)
+    whitened = pilot + apply_gains(noisy - pilot, gains)
+    estimate = run_cascade(whitened / level, stages=stages, preset=preset, bm3d=pilot / level)
+    return restore_clean_frequencies(level * estimate, noisy, covariance)

@@ -1,0 +1,1 @@
+"""What denoisers share to make use of a noise model."""

@@ -1,0 +1,57 @@
+"""Find salt and pepper, and fill it in from the samples around it."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.ndimage import gaussian_filter, uniform_filter
+
+from denoisebench import FloatArray
+
+_NEIGHBOURHOOD = 25
+"""How many samples tell a saturated region from impulses."""
+_WIDTHS = (0.5, 1.0, 2.0, 4.0, 8.0)
+_LEAST_WEIGHT = 0.02
+
+
+def fill_impulses(y: FloatArray, share: float) -> FloatArray:
+    """Replace each impulse with a weighted mean of the nearest samples that are not impulses.
+
+    Args:
+        y: A signal or an image.
+        share: The chance that a sample was replaced by an end of the data's range.
+    """
+    filled = y.copy()
+    ends = _ends(y, share)
+    for channel in np.moveaxis(filled, 2, 0) if y.ndim == 3 else [filled]:
+        missing = np.zeros(channel.shape, bool)
+        for end in ends:
+            missing |= _scattered(channel == end, share)
+        _interpolate(channel, missing)
+    return filled
+
+
+def _ends(y: FloatArray, share: float) -> FloatArray:
+    """The least and the greatest common value. Other noise can carry rare ones beyond them."""
+    values, counts = np.unique(y, return_counts=True)
+    common = values[counts >= max(share / 8 * y.size, 2)]
+    return np.unique((common if len(common) else values)[[0, -1]])
+
+
+def _scattered(marked: NDArray[np.bool_], share: float) -> NDArray[np.bool_]:
+    """The marks that are no denser than impulses are. The others belong to the clean data."""
+    chance = share / 2
+    most = max(0.4, chance + 4.5 * (chance * (1 - chance) / _NEIGHBOURHOOD) ** 0.5)
+    side = round(_NEIGHBOURHOOD ** (1 / marked.ndim))
+    return marked & (uniform_filter(marked.astype(np.float32), side) < most)
+
+
+def _interpolate(values: FloatArray, missing: NDArray[np.bool_]) -> None:
+    """Fill in place, with the narrowest Gaussian that reaches known samples."""
+    known, sums = (~missing).astype(np.float32), np.where(missing, 0, values)
+    for width in _WIDTHS:
+        if not missing.any():
+            return
+        weights = gaussian_filter(known, width)
+        reached = missing & (weights > _LEAST_WEIGHT)
+        values[reached] = gaussian_filter(sums, width)[reached] / weights[reached]
+        missing = missing & ~reached
+    values[missing] = values.mean()
