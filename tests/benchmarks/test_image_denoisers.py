@@ -3,6 +3,7 @@
 from itertools import cycle
 
 import numba
+import numpy as np
 import pytest
 
 from denoisebench_plugins.denoisers.bm3d import bm3d
@@ -10,8 +11,10 @@ from denoisebench_plugins.denoisers.hard_threshold import hard_threshold
 from denoisebench_plugins.denoisers.nl_means import nl_means
 from denoisebench_plugins.denoisers.qmap_patch import QmapPatch
 from denoisebench_plugins.denoisers.wavelet import wavelet
+from denoisebench_plugins.noises.correlated import correlated
+from denoisebench_plugins.noises.kernels import unit_kernel
 from denoisebench_plugins.sources.samples import samples
-from tests.plugins.support.imaging.pictures import photograph, with_noise
+from tests.plugins.support.imaging.pictures import photograph, psnr, with_noise
 
 SIGMA = 25 / 255
 
@@ -61,6 +64,36 @@ def test_the_bm3d_package(benchmark, name, must, aim):
 
     benchmark.extra_info.update(peer="PyPI bm3d", must=must, aim=aim)
     measure(benchmark, name, bm3d_reference, 256, rounds=2)
+
+
+def measure_correlated(benchmark, kernel, denoise):
+    """Time `denoise(y, noise)` on the halved camera, and record its PSNR."""
+    benchmark.group = f"bm3d given a spectrum ({kernel}), 256×256"
+    clean = photograph("camera").reshape(256, 2, 256, 2).mean(axis=(1, 3))
+    y, noise = correlated(clean, SIGMA, kernel=kernel, rng=np.random.default_rng(0))
+    estimate = benchmark.pedantic(denoise, (y, noise), rounds=3, warmup_rounds=1)
+    benchmark.extra_info["psnr"] = psnr(clean, estimate)
+    return clean, y, noise
+
+
+@pytest.mark.parametrize("kernel", ["gaussian", "horizontal"])
+def test_bm3d_on_correlated_noise(benchmark, kernel):
+    measure_correlated(benchmark, kernel, lambda y, noise: bm3d(y, SIGMA, noise=noise))
+
+
+@pytest.mark.parametrize("kernel", ["gaussian", "horizontal"])
+def test_the_bm3d_package_on_correlated_noise(benchmark, kernel, monkeypatch):
+    package = pytest.importorskip("bm3d")
+    # The package still calls the name that NumPy has removed.
+    monkeypatch.setattr(np, "trapz", np.trapezoid, raising=False)
+    profile = package.BM3DProfile()
+    profile.num_threads = 1
+    spectrum = abs(256 * SIGMA * np.fft.fft2(unit_kernel(kernel, None, 2), (256, 256))) ** 2
+    benchmark.extra_info.update(peer="PyPI bm3d", must=20, aim=50)
+    clean, y, noise = measure_correlated(
+        benchmark, kernel, lambda y, _: package.bm3d(y, spectrum, profile)
+    )
+    assert psnr(clean, bm3d(y, SIGMA, noise=noise)) > benchmark.extra_info["psnr"]
 
 
 @pytest.mark.parametrize("side", [256, 512])

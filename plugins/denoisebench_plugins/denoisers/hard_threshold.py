@@ -71,10 +71,29 @@ def _threshold_signal(
     coarse, *details = pywt.wavedec(y, wavelet)
     cuts = [cut] * len(details)
     if covariance is not None:
-        cuts = [cut * level["d"] for level in band_deviations(covariance, wavelet, len(details))]
+        levels = band_deviations(covariance, wavelet, len(details))
+        cuts = [
+            _band_cut(band, sigma * level["d"], threshold, cut)
+            for band, level in zip(details, levels, strict=True)
+        ]
     if basis == "auto" and _cost(y, cut) < sum(map(_cost, details, cuts)):
         return _keep(y, cut)
     return np.asarray(pywt.waverec([coarse, *map(_keep, details, cuts)], wavelet)[: len(y)])
+
+
+def _band_cut(band: FloatArray, deviation: float, threshold: float, white_cut: float) -> float:
+    """The cut for a band's own noise, unless the lower cut for white noise has less risk.
+
+    Coarse bands can be full of signal, and a higher cut would remove more of it than of noise.
+    """
+    sizes = np.abs(band) / deviation
+
+    def risk(cut: float) -> float:
+        """Stein's estimate. The last term, for the jump at the cut, needs the density there."""
+        near = np.exp(-2 * (sizes - cut) ** 2) * (2 / np.pi) ** 0.5
+        return float(np.sum(np.where(sizes > cut, 1, sizes**2 - 1) + 2 * cut * near))
+
+    return deviation * min(threshold, min(threshold, white_cut / deviation), key=risk)
 
 
 def _keep(coefficients: FloatArray, cut: float) -> FloatArray:

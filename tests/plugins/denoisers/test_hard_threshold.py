@@ -1,23 +1,43 @@
 import numpy as np
 import pytest
-from scipy.fft import dctn, idctn
+from scipy.fft import dct, dctn, idctn
+from scipy.signal import correlate
 
 from denoisebench import InputError, Skip, denoise
 from denoisebench_plugins.denoisers.hard_threshold import hard_threshold
-from tests.plugins.support.imaging.pictures import average_blocks, noisy_plane, with_noise
+from denoisebench_plugins.support.imaging.sliding_dct import threshold_blocks
+from tests.plugins.support.imaging.pictures import (
+    SKEWED,
+    average_blocks,
+    coefficient_variances,
+    noisy_plane,
+    with_noise,
+)
 
 
-def test_an_image_agrees_with_a_block_by_block_dct():
-    y = noisy_plane(13, 18).astype(float)
+def threshold_slowly(y, variances):
     padded = np.pad(y, 7, mode="symmetric")
     estimates = []
     for row, column in np.ndindex(20, 25):
         spectrum = dctn(padded[row : row + 8, column : column + 8], norm="ortho")
-        kept = abs(spectrum) > 2.7
+        kept = abs(spectrum) > 2.7 * np.sqrt(variances)
         kept[0, 0] = True
-        estimates.append((row, column, idctn(kept * spectrum, norm="ortho"), 1 / kept.sum()))
-    expected = average_blocks(padded.shape, estimates)[7:-7, 7:-7]
-    np.testing.assert_allclose(hard_threshold(y, 1), expected, atol=1e-4)
+        estimates.append(
+            (row, column, idctn(kept * spectrum, norm="ortho"), 1 / np.sum(kept * variances))
+        )
+    return average_blocks(padded.shape, estimates)[7:-7, 7:-7]
+
+
+def test_an_image_agrees_with_a_block_by_block_dct():
+    y = noisy_plane(13, 18).astype(float)
+    np.testing.assert_allclose(hard_threshold(y, 1), threshold_slowly(y, 1), atol=1e-4)
+
+
+def test_correlated_noise_gives_each_coefficient_its_own_threshold():
+    y = noisy_plane(13, 18)
+    [variances] = coefficient_variances(SKEWED, dct(np.eye(8), axis=0, norm="ortho"))
+    [estimate] = threshold_blocks(y[None], correlate(SKEWED, SKEWED)[None], threshold=2.7)
+    np.testing.assert_allclose(estimate, threshold_slowly(y, variances), atol=1e-4)
 
 
 def test_samples_are_kept_or_zeroed():

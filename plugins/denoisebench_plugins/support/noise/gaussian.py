@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TypeAlias
 
 from denoisebench import FloatArray, NoiseModel
+from denoisebench_plugins.support.noise.counts import is_worth_stabilising, return_excess
 from denoisebench_plugins.support.noise.covariance import Covariance, covariance_of
 
 GaussianDenoiser: TypeAlias = Callable[[FloatArray, float, Covariance | None], FloatArray]
@@ -27,12 +28,18 @@ def as_gaussian(
 
     if noise.impulses:
         y = fill_impulses(y, noise.impulses)
-        beneath = noise.sigma if noise.depends_on_signal else noise.read_noise
-        noise = replace(noise, sigma=beneath, impulses=0.0)
+        beneath = (
+            noise.variance_at(y).mean() ** 0.5 if noise.depends_on_signal else noise.read_noise
+        )
+        noise = replace(noise, sigma=float(beneath), impulses=0.0)
 
     def denoise_gaussian(z: FloatArray, model: NoiseModel) -> FloatArray:
         covariance = covariance_of(model, z.shape)
         like_a_camera = model.origin == "estimated" and covariance is not None
         return denoise(z, model.sigma * (_CAMERA_FACTOR if like_a_camera else 1), covariance)
 
-    return stabilised(denoise_gaussian, y, noise)
+    if not noise.photon or noise.correlation is not None:
+        return stabilised(denoise_gaussian, y, noise)
+    if not is_worth_stabilising(y, noise):
+        return denoise(y, noise.sigma, None)
+    return return_excess(stabilised(denoise_gaussian, y, noise), y, noise.sigma)

@@ -39,9 +39,9 @@ def _ends(y: FloatArray, share: float) -> FloatArray:
 def _scattered(marked: NDArray[np.bool_], share: float) -> NDArray[np.bool_]:
     """The marks that are no denser than impulses are. The others belong to the clean data."""
     chance = share / 2
-    most = max(0.4, chance + 4.5 * (chance * (1 - chance) / _NEIGHBOURHOOD) ** 0.5)
+    most = max(0.4, chance + 5 * (chance * (1 - chance) / _NEIGHBOURHOOD) ** 0.5)
     side = round(_NEIGHBOURHOOD ** (1 / marked.ndim))
-    return marked & (uniform_filter(marked.astype(np.float32), side) < most)
+    return marked & (uniform_filter(marked.astype(np.float32), side, mode="constant") < most)
 
 
 def _interpolate(values: FloatArray, missing: NDArray[np.bool_]) -> None:

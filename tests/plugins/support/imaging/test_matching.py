@@ -25,6 +25,18 @@ def test_matches_are_those_of_an_exhaustive_search(step, count, shape, radius):
         np.testing.assert_allclose(distances[np.divmod(found, guide.shape[1])], nearest, rtol=6e-4)
 
 
+def test_handicaps_are_added_to_every_distance_but_the_reference():
+    guide = noisy_plane(24, 24)
+    handicaps = 20 * np.random.default_rng(0).random((9, 9))
+    corners, _ = match_blocks(guide, step=4, radius=4, count=16, handicaps=handicaps)
+    blocks = sliding_window_view(guide, (8, 8))[4:13, 4:13]
+    distances = ((blocks - blocks[4, 4]) ** 2).mean(axis=(2, 3)) + handicaps
+    distances[4, 4] = 0
+    rows, columns = np.divmod(corners[2, 2], 24)
+    nearest = np.sort(distances, axis=None)[:16]
+    np.testing.assert_allclose(distances[rows - 4, columns - 4], nearest, rtol=6e-4)
+
+
 def test_ties_go_to_the_reference_and_then_its_neighbours():
     corners, _ = match_blocks(np.zeros((20, 20), np.float32), step=4, radius=4, count=32)
     assert list(corners[1, 1, :5] - (4 * 20 + 4)) == [0, -20, -1, 1, 20]
