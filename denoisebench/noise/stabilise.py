@@ -14,8 +14,10 @@ from denoisebench.noise.model import NoiseModel
 
 Denoise = Callable[[FloatArray, NoiseModel], FloatArray]
 
-_ENOUGH_COUNTS = 6.0
-"""With fewer in a sample, transformed counts are too far from Gaussian."""
+_FEW_COUNTS = 4.0
+"""With fewer in a sample, transformed counts are too far from Gaussian, and are binned."""
+_ENOUGH_COUNTS = 12.0
+"""With more, a second pass gains under 0.1 dB."""
 _WIDEST_BIN = 8
 _FEWEST_BINS = 16
 _TABLE = np.linspace(0, 1, 257)
@@ -28,10 +30,10 @@ def stabilised(denoise: Denoise, y: FloatArray, noise: NoiseModel) -> FloatArray
     1 / deviation for a `curve`. Its inverse is the exact unbiased one. Noise that does not depend
     on the signal needs neither, and gives `denoise(y, noise)`.
 
-    At the lowest counts there are up to four passes, after Azzari and Foi, “Variance stabilization
-    for noisy+estimate combination in iterative Poisson denoising” (2016). The first sees the means
-    of bins of samples, so its array is smaller. Each later one has smaller bins, and sees the last
-    estimate with a share of the noise put back.
+    Below 12 counts there are two to four passes, after Azzari and Foi, “Variance stabilization for
+    noisy+estimate combination in iterative Poisson denoising” (2016). Each after the first sees the
+    last estimate with a share of the noise put back. Below 4 counts the early passes see the means
+    of bins of samples, so their arrays are smaller.
 
     Args:
         denoise: Called as `denoise(z, model)`, where `model` describes the noise in `z`: it keeps
@@ -44,19 +46,15 @@ def stabilised(denoise: Denoise, y: FloatArray, noise: NoiseModel) -> FloatArray
         return denoise(y, noise)
     if noise.sigma == 0 or y.min() == y.max():
         return y.copy()
-    width = widest = _bin_width(y, noise)
-    if widest == 1:
-        return _denoise_once(denoise, y, noise)
     estimate = y
-    while True:
-        # The less noise goes back, the more counts a bin seems to hold: as many in every pass.
-        share = width / widest
-        means = bin_means(estimate + share * (y - estimate), width)
-        estimate = _denoise_once(denoise, means, _binned(noise, y, width), share)
+    for width, share in _passes(y, noise):
+        mixed = y if share == 1 else share * y + (1 - share) * np.maximum(estimate, 0)
         if width == 1:
-            return estimate
-        estimate = np.maximum(unbin(estimate, width, y.shape), 0)
-        width = math.ceil(width / 2)
+            estimate = _denoise_once(denoise, mixed, noise, share)
+        else:
+            means = _denoise_once(denoise, bin_means(mixed, width), _binned(noise, y, width), share)
+            estimate = unbin(means, width, y.shape)
+    return estimate
 
 
 def _denoise_once(
@@ -85,8 +83,7 @@ def _possible_values(y: FloatArray, noise: NoiseModel) -> FloatArray:
     low, high = y.min(), y.max()
     if noise.curve is not None:
         return np.asarray(low + (high - low) * np.linspace(0, 1, 1025))
-    # A rate is not negative, unless the data go further below zero than read noise explains.
-    negative = [low] if low < -6 * noise.read_noise else []
+    negative = [low] if _is_negative(y, noise) else []
     return np.asarray(np.r_[negative, max(high, noise.photon) * _TABLE**3])
 
 
@@ -100,18 +97,34 @@ def _extent(y: FloatArray, noise: NoiseModel, possible: FloatArray) -> FloatArra
     return np.asarray(np.clip(extent, possible[0], possible[-1]))
 
 
-def _bin_width(y: FloatArray, noise: NoiseModel) -> int:
-    """How many samples along each axis it takes to gather enough counts."""
-    independent_counts = noise.curve is None and noise.correlation is None
+def _passes(y: FloatArray, noise: NoiseModel) -> list[tuple[int, float]]:
+    """For each pass, the width of its bins and the share of the noise that it sees."""
+    counts = _typical_count(y, noise)
+    axes = spatial_axes(y.shape)
+    wanted = math.ceil(min((_FEW_COUNTS / counts) ** (1 / len(axes)), _WIDEST_BIN))
+    widths = [min(wanted, *(y.shape[axis] // _FEWEST_BINS for axis in axes))]
+    while widths[-1] > 1:
+        widths.append(math.ceil(widths[-1] / 2))
+    if len(widths) > 1:
+        # The less noise goes back, the more counts a bin seems to hold: as many in every pass.
+        return [(width, width / widths[0]) for width in widths]
+    return [(1, 1.0), (1, 0.5)] if counts < _ENOUGH_COUNTS else [(1, 1.0)]
+
+
+def _typical_count(y: FloatArray, noise: NoiseModel) -> float:
+    """The photons in a sample, or infinity if the samples are not independent counts."""
     mean = float(y.mean())
-    if not independent_counts or mean <= 0 or y.min() < -6 * noise.read_noise:
-        return 1
+    are_counts = noise.curve is None and mean > 0 and not _is_negative(y, noise)
+    if not are_counts or noise.correlation is not None:
+        return math.inf
     # Weighted by brightness, so that a few bright stars on a black sky are not binned away.
     power = float(np.vdot(y, y)) / y.size - noise.photon * mean - noise.read_noise**2
-    counts = max(power / mean, mean) / noise.photon
-    axes = spatial_axes(y.shape)
-    wanted = math.ceil(min((_ENOUGH_COUNTS / counts) ** (1 / len(axes)), _WIDEST_BIN))
-    return max(1, min(wanted, *(y.shape[axis] // _FEWEST_BINS for axis in axes)))
+    return max(power / mean, mean) / noise.photon
+
+
+def _is_negative(y: FloatArray, noise: NoiseModel) -> bool:
+    """Whether the data go further below zero than read noise explains, as no rate can."""
+    return bool(y.min() < -6 * noise.read_noise)
 
 
 def _binned(noise: NoiseModel, y: FloatArray, width: int) -> NoiseModel:
