@@ -1,4 +1,8 @@
-"""How the noise's variance depends on the signal."""
+"""How the variance of uncorrelated noise depends on the signal.
+
+Patches are grouped by their means, and the noise is measured in each group. Photon noise puts
+those points on a line (Foi, Trimeche, Katkovnik and Egiazarian, 2008).
+"""
 
 from dataclasses import dataclass
 
@@ -6,49 +10,55 @@ import numpy as np
 
 from denoisebench.api.arrays import FloatArray
 from denoisebench.noise.model import NoiseModel
+from denoisebench.noise.patches import SIDE, Quiet
 from denoisebench.noise.survey import Survey
+from denoisebench.noise.tiles import share_in_each
 
-_BINS = 16
-_LEAST_PATCHES = 60
-_WHITE_SHARE = {1: 0.3, 2: 0.08}
+_MAX_GROUPS = 16
+_GROUP_SIZE = 60
+# By the number of axes: the limits of `Quiet.share` in a group that shows white noise, and how
+# many standard errors of a patch's mean the groups must span.
+_WHITE_SHARES = {1: (0.3, 0.75), 2: (0.08, 0.75)}
+_LEAST_SPAN = {1: 6, 2: 2.5}
 _MAX_SPREAD = 2.5
-_MISFIT = 0.05  # the relative error that texture leaves in a bin, however many patches it has
-_LEAST_RATIO = 1.6
+_TEXTURE_ERROR = 0.05  # what texture leaves in a group's variance, however many patches it has
+_MAX_MISFIT = 2.5
+# How many times the greatest variance must be the least. A line needs less evidence than a curve.
+_LINE_RATIO = 1.2
+_CURVE_RATIO = 1.6
 
 
 @dataclass(frozen=True)
-class _Bins:
-    """The noise's variance at several levels of the signal."""
+class _Points:
+    """The noise's variance at several rising levels of the signal."""
 
     mean: FloatArray
     variance: FloatArray
     error: FloatArray
-    """The relative standard error of each variance."""
-    clipped: FloatArray
+    """The standard error of each variance, relative to it."""
+
+    @classmethod
+    def of(cls, groups: list[Quiet]) -> "_Points":
+        rows = [(group.mean, group.variance, group.error) for group in groups]
+        return cls(*np.reshape(rows, (-1, 3)).T)
 
     @property
-    def vary(self) -> bool:
-        """Whether the variances differ by enough to matter, and by more than chance."""
-        if len(self.mean) < 2:
-            return False
+    def ratio(self) -> float:
+        """The greatest variance over the least, less what chance may have added."""
         margin = np.exp(2 * self.error)
-        return bool(np.max(self.variance / margin) > _LEAST_RATIO * np.min(self.variance * margin))
+        return float(np.max(self.variance / margin) / np.min(self.variance * margin))
 
-    def where(self, kept: "np.typing.NDArray[np.bool_]") -> "_Bins":
-        return _Bins(self.mean[kept], self.variance[kept], self.error[kept], self.clipped[kept])
-
-    def misfit(self, variance: FloatArray) -> float:
-        """The root-mean-square distance from these variances, in standard errors."""
-        if variance.min() <= 0:
-            return np.inf
-        distance = np.log(self.variance / variance) / np.hypot(self.error, _MISFIT)
+    def misfit(self, model: NoiseModel) -> float:
+        """The root-mean-square distance from a model, in standard errors."""
+        expected = np.maximum(model.variance_at(self.mean), 1e-6 * self.variance)
+        distance = np.log(self.variance / expected) / np.hypot(self.error, _TEXTURE_ERROR)
         return float(np.sqrt(np.mean(distance**2)))
 
     def fit(self, *terms: FloatArray) -> FloatArray:
         """The weights with which the terms add up to the variances."""
         expected, design = self.variance, np.column_stack(terms)
         for _ in range(3):
-            scale = expected * np.hypot(self.error, _MISFIT)
+            scale = expected * np.hypot(self.error, _TEXTURE_ERROR)
             weights = np.linalg.lstsq(design / scale[:, None], self.variance / scale)[0]
             expected = np.maximum(design @ weights, self.variance / 2)
         return np.asarray(weights)
@@ -56,58 +66,75 @@ class _Bins:
 
 def dependent_noise(survey: Survey) -> NoiseModel | None:
     """The model of uncorrelated noise whose variance follows the signal, if it does."""
-    bins = _measure_bins(survey)
-    if not len(bins.mean):
-        return None
+    whole, clipped = _measure_groups(survey)
     values = survey.patches.mean
-    for photon, read_variance in _photon_fits(bins, survey):
-        if bins.misfit(photon * np.maximum(bins.mean, 0) + read_variance) < 2:
-            variance = photon * max(float(values.mean()), 0) + read_variance
-            return NoiseModel(variance**0.5, photon=photon, read_noise=read_variance**0.5)
-    bins = bins.where(bins.clipped < 0.1)
-    if not bins.vary:
+    if counts := _bare_counts(survey, _Points.of(whole + clipped)):
+        return counts
+    points = _Points.of(whole)
+    if len(whole) < 2 or points.ratio < _LINE_RATIO:
         return None
-    curve = np.array([bins.mean, bins.variance])
-    return NoiseModel(float(np.interp(values, *curve).mean()) ** 0.5, curve=curve)
+    # Spikes, like noise itself, raise a patch's mean and its variance together.
+    chance = np.sqrt(points.variance.max() / SIDE[survey.axes] ** survey.axes)
+    if np.ptp(points.mean) < _LEAST_SPAN[survey.axes] * chance:
+        return None
+    if line := _photon_line(points, values):
+        return line
+    # One group alone may be a fine texture.
+    if _Points.of(sorted(whole, key=lambda group: group.variance)[:-1]).ratio < _CURVE_RATIO:
+        return None
+    curve = np.array([points.mean, points.variance])
+    return NoiseModel(float(np.sqrt(np.interp(values, *curve).mean())), curve=curve)
 
 
-def _photon_fits(bins: _Bins, survey: Survey) -> list[tuple[float, float]]:
-    """The sizes of a photon, each with a variance of read noise, that are worth trying."""
-    # Bare counts are multiples of a photon's size, which is then known exactly.
+def _bare_counts(survey: Survey, points: _Points) -> NoiseModel | None:
+    """Counts with no read noise are multiples of a photon's size, which is then known exactly."""
     step = survey.levels.step
-    fits = [(step, 0.0)] if step and survey.values.min() >= 0 and (step > 0) else []
-    if fits and not bins.vary and abs(np.mean(np.log(bins.variance / (step * bins.mean)))) > 0.1:
-        fits = []
-    if bins.vary:
-        light = np.maximum(bins.mean, 0)
-        photon, read_variance = bins.fit(light, np.ones(len(light)))
-        if read_variance < 0:
-            photon, read_variance = bins.fit(light)[0], 0.0
-        if photon > 0:
-            fits.append((float(photon), float(read_variance)))
-    return fits
+    if not step or survey.levels.values[0] < 0 or not len(points.mean):
+        return None
+    model = _photon_model(step, 0.0, survey.patches.mean)
+    # One group of bright patches could match by chance.
+    is_telling = points.ratio > _LINE_RATIO or survey.patches.mean.mean() < 3 * step
+    is_level = abs(np.median(np.log(points.variance / model.variance_at(points.mean)))) < 0.2
+    return model if is_telling and is_level and points.misfit(model) < _MAX_MISFIT else None
 
 
-def _measure_bins(survey: Survey) -> _Bins:
-    """Group patches by their means, and keep the groups in which noise can be seen alone."""
-    patches, tiles = survey.patches, survey.tiles
-    planes = tiles.reshape(-1, tiles[0, 0].size) if len(tiles) else np.empty((0, 1))
-    is_usable = ~patches.are_blank & (np.mean(planes >= survey.levels.ceiling, axis=1) < 0.05)
-    is_clipped = survey.levels.are_clipped(planes)[is_usable]
-    patches = patches[is_usable]
-    rows = []
-    count = min(_BINS, len(patches) // _LEAST_PATCHES)
-    # Halfway between bins of equal counts and bins of equal widths.
+def _photon_line(points: _Points, values: FloatArray) -> NoiseModel | None:
+    """Photon and read noise, if they explain the points far better than white noise does."""
+    light, ones = np.maximum(points.mean, 0), np.ones(len(points.mean))
+    photon, read_variance = points.fit(light, ones)
+    if read_variance < 0:
+        photon, read_variance = points.fit(light)[0], 0.0
+    if photon <= 0:
+        return None
+    model = _photon_model(float(photon), float(read_variance), values)
+    white = NoiseModel(float(np.sqrt(points.fit(ones)[0])))
+    return model if points.misfit(model) < min(_MAX_MISFIT, points.misfit(white) / 1.5) else None
+
+
+def _photon_model(photon: float, read_variance: float, values: FloatArray) -> NoiseModel:
+    variance = photon * max(float(values.mean()), 0) + read_variance
+    return NoiseModel(variance**0.5, photon=photon, read_noise=read_variance**0.5)
+
+
+def _measure_groups(survey: Survey) -> tuple[list[Quiet], list[Quiet]]:
+    """The groups in which white noise can be seen alone: those clear of the floor, and the rest."""
+    planes = survey.tiles.reshape(-1, *survey.tiles.shape[2:])
+    is_saturated = share_in_each(planes >= survey.levels.ceiling) > 0.05
+    is_usable = ~survey.patches.are_blank & ~is_saturated
+    patches, is_clipped = survey.patches[is_usable], survey.levels.are_clipped(planes)[is_usable]
+    whole: list[Quiet] = []
+    clipped: list[Quiet] = []
+    if len(patches) < _GROUP_SIZE:
+        return whole, clipped
     order = np.argsort(patches.mean)
-    if count:
-        means = patches.mean[order]
-        place = np.arange(len(means)) / len(means) + (means - means[0]) / (np.ptp(means) or 1)
-        edges = np.searchsorted(place, np.linspace(0, 2, count + 1)[1:-1])
-        for members in np.split(order, edges):
-            if len(members) < _LEAST_PATCHES / 2:
-                continue
+    means = patches.mean[order]
+    # Halfway between groups of equal counts and groups of equal widths.
+    place = np.arange(len(means)) / len(means) + (means - means[0]) / (np.ptp(means) or 1)
+    count = min(_MAX_GROUPS, len(patches) // _GROUP_SIZE)
+    least, most = _WHITE_SHARES[survey.axes]
+    for members in np.split(order, place.searchsorted(np.linspace(0, 2, count + 1)[1:-1])):
+        if len(members) >= _GROUP_SIZE / 2:
             quiet = patches[members].quiet()
-            if quiet.share > _WHITE_SHARE[survey.axes] and quiet.spread < _MAX_SPREAD:
-                error = np.sqrt(2 * 2.5 / (quiet.count * patches.detail_count))
-                rows.append((quiet.mean, quiet.variance, error, is_clipped[members].mean()))
-    return _Bins(*np.reshape(rows, (-1, 4)).T)
+            if least < quiet.share < most and quiet.spread < _MAX_SPREAD:
+                (clipped if is_clipped[members].mean() > 0.1 else whole).append(quiet)
+    return whole, clipped

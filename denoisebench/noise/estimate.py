@@ -6,11 +6,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from denoisebench.api.arrays import as_item
+from denoisebench.noise.colours import with_colours
 from denoisebench.noise.correlation import correlated_noise
 from denoisebench.noise.dependence import dependent_noise
+from denoisebench.noise.impulses import impulse_noise
 from denoisebench.noise.model import NoiseModel
 from denoisebench.noise.survey import Survey
-from denoisebench.noise.white import white_variance
+from denoisebench.noise.white import white_sigma, white_variance
 
 
 def estimate_noise(y: ArrayLike) -> NoiseModel:
@@ -21,10 +23,7 @@ def estimate_noise(y: ArrayLike) -> NoiseModel:
     too high an estimate harms a denoiser far more than too low a one.
     """
     survey = Survey(as_item(y))
-    variance = white_variance(survey)
-    model = (
-        correlated_noise(survey, variance) or dependent_noise(survey) or NoiseModel(variance**0.5)
-    )
+    model = impulse_noise(survey) or correlated_noise(survey) or _uncorrelated_noise(survey)
     return _in_units(model, survey.unit)
 
 
@@ -34,16 +33,22 @@ def estimate_sigma(y: ArrayLike) -> float:
     It is the σ of `estimate_noise` wherever that finds the noise white. It understates noise
     that is correlated, as a camera's is.
     """
-    survey = Survey(as_item(y))
-    return float(survey.unit * white_variance(survey) ** 0.5)
+    return white_sigma(as_item(y))
+
+
+def _uncorrelated_noise(survey: Survey) -> NoiseModel:
+    model = dependent_noise(survey) or NoiseModel(white_variance(survey) ** 0.5)
+    return with_colours(model, survey)
 
 
 def _in_units(model: NoiseModel, unit: float) -> NoiseModel:
+    can_square = 1e-140 < unit < 1e140  # or the variances of a curve would not be finite
+    has_curve = model.curve is not None and can_square
     return replace(
         model,
         sigma=unit * model.sigma,
         photon=unit * model.photon,
         read_noise=unit * model.read_noise,
-        curve=None if model.curve is None else model.curve * np.c_[[unit, unit * unit]],
+        curve=model.curve * np.c_[[unit, unit * unit]] if has_curve else None,
         origin="estimated",
     )

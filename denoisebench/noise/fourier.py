@@ -1,6 +1,5 @@
 """Fourier transforms of windowed tiles, and the way from a spectrum back to a correlation."""
 
-from functools import reduce
 from typing import TypeAlias
 
 import numpy as np
@@ -17,7 +16,8 @@ LOWEST = 2
 def hann(side: int, axes: int) -> FloatArray:
     """The Hann window, scaled so that white noise keeps its variance at each frequency."""
     line = np.sin(np.pi * (np.arange(side) + 0.5) / side) ** 2
-    return reduce(np.multiply.outer, [line / np.linalg.norm(line)] * axes)
+    line /= np.linalg.norm(line)
+    return line if axes == 1 else np.outer(line, line)
 
 
 def frequencies(side: int, axes: int) -> FloatArray:

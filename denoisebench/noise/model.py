@@ -21,7 +21,7 @@ class NoiseModel:
     photon: float = 0.0
     """The size of one count, for photon noise. The variance at x is photon · x + read_noise²."""
     read_noise: float = 0.0
-    """The deviation of the Gaussian noise that is added to photon counts."""
+    """The deviation of the Gaussian noise that is added to photon counts, or beneath impulses."""
     curve: FloatArray | None = None
     """Any other dependence on the signal: a row of rising values, over a row of variances."""
     correlation: FloatArray | None = None

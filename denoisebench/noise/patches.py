@@ -12,12 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from denoisebench.api.arrays import FloatArray
+from denoisebench.noise.tiles import Mask
 
 SIDE = {1: 16, 2: 8}
 """A patch's side, by the number of axes."""
 
-_ROUNDING = 1e-26  # the power that rounding alone leaves, relative to a patch's own
+_ROUNDING = 1e-28  # the power that floating point alone leaves in values of about 1
 _LEAST_PATCHES = 40
+_OVERLAP = 2.5  # this many neighbouring patches tell as much as one that stands alone
+# Where texture and detail start, as a sum of a cosine's frequencies along the axes.
 _TEXTURE_FROM = 2
 _DETAIL_FROM = {1: 8, 2: 11}
 
@@ -27,8 +30,9 @@ class Quiet:
     """What the quietest of some patches show."""
 
     variance: float
+    error: float
+    """The variance's standard error, relative to it."""
     mean: float
-    count: int
     share: float
     """The share of all patches that look like white noise and nothing else. It is about a half
     if there is nothing else, as chance alone makes the other half look textured."""
@@ -58,16 +62,22 @@ class Patches:
         texture, detail = (power @ (band / band.sum()) for band in (is_low, is_high))
         return cls(mean, texture, detail, int(is_high.sum()))
 
+    @classmethod
+    def joined(cls, parts: "list[Patches]") -> "Patches":
+        """All of these patches as one collection."""
+        mean, texture, detail = np.hstack([[p.mean, p.texture, p.detail] for p in parts])
+        return cls(mean, texture, detail, parts[0].detail_count)
+
     def __len__(self) -> int:
         return len(self.mean)
 
-    def __getitem__(self, which: NDArray[np.bool_] | NDArray[np.intp]) -> "Patches":
+    def __getitem__(self, which: Mask | NDArray[np.intp]) -> "Patches":
         return Patches(self.mean[which], self.texture[which], self.detail[which], self.detail_count)
 
     @property
-    def are_blank(self) -> NDArray[np.bool_]:
+    def are_blank(self) -> Mask:
         """Which patches hold no noise at all, as in a mask or padding."""
-        return self.detail <= _ROUNDING * (self.mean**2 + self.texture)
+        return self.detail <= _ROUNDING
 
     def quiet(self) -> Quiet:
         """Drop patches until the rest have no more texture than their own noise explains."""
@@ -79,11 +89,18 @@ class Patches:
         variance = float(variances[count - 1])
         return Quiet(
             variance,
+            error=float(np.sqrt(2 * _OVERLAP / (count * self.detail_count))),
             mean=float(ranked.mean[:count].mean()),
-            count=count,
             share=float(np.mean(self.texture <= variance)),
             spread=float(np.var(ranked.detail[:count] / variance)) * self.detail_count / 2,
         )
+
+
+def detail_of(tiles: FloatArray) -> FloatArray:
+    """The coefficients whose mean power is `detail`, with the axes (tile, colour, coefficient)."""
+    basis, frequency = _dct_basis(tiles.ndim - 2)
+    is_high = frequency >= _DETAIL_FROM[tiles.ndim - 2]
+    return tiles.reshape(*tiles.shape[:2], len(basis)) @ basis[is_high].T
 
 
 @cache

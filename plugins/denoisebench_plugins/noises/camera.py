@@ -80,7 +80,7 @@ def _expose(
 
 def _sensor_noise(light: FloatArray, photon: float, rng: np.random.Generator) -> FloatArray:
     """Photon and read noise of one colour at each pixel, interpolated to all three."""
-    rows, columns = np.indices(light.shape[:2], sparse=True)
+    rows, columns = np.ogrid[: light.shape[0], : light.shape[1]]
     colours = _BAYER[rows % 2, columns % 2]
     mosaic = light if light.ndim == 2 else light[rows, columns, colours]
     noise = photon * rng.poisson(mosaic / photon) - mosaic

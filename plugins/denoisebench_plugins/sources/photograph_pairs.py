@@ -36,15 +36,15 @@ def polyu(*, items: Items = None) -> Dataset:
     """PolyU: 100 noisy colour photographs of 512×512 pixels, downloaded on first use.
 
     Args:
-        items: The photographs to use, by camera, scene and crop, such as canon5d2_chair_5; by
-            default, all.
+        items: The photographs to use, by camera, ISO, scene and crop, such as
+            canon5d2_iso3200_chair_5; by default, all.
     """
-    return _dataset(Archive("polyu", f"{_POLYU}/CroppedImages"), items, _without_exposure)
+    return _dataset(Archive("polyu", f"{_POLYU}/CroppedImages"), items, _polyu_name)
 
 
-def _without_exposure(stem: str) -> str:
-    camera, _aperture, _shutter, _iso, scene, *_, crop = stem.lower().split("_")
-    return f"{camera}_{scene}_{crop}"
+def _polyu_name(stem: str) -> str:
+    camera, _aperture, _shutter, iso, scene, *_, crop = stem.lower().split("_")
+    return f"{camera}_iso{iso}_{scene}_{crop}"
 
 
 def _dataset(archive: Archive, items: Items, name_of: Callable[[str], str]) -> Dataset:

@@ -1,0 +1,91 @@
+"""Finding salt-and-pepper noise."""
+
+import numpy as np
+
+from denoisebench.api.arrays import FloatArray
+from denoisebench.noise.model import NoiseModel
+from denoisebench.noise.survey import Survey
+from denoisebench.noise.white import white_sigma
+from denoisebench.noise.white_signal import NORMAL_MAD
+
+_LEAST_HITS = 4
+_LEAST_RATE = 0.001  # of each of salt and pepper
+_FAR = 4.5  # deviations, which other noise all but never reaches
+_WINDOW = {1: 5, 2: 3}
+_MIDDLE = {1: 1 << 16, 2: 384}
+
+
+def impulse_noise(survey: Survey) -> NoiseModel | None:
+    """The model of impulses, if two values turn up alone wherever the signal is far from them.
+
+    Both are needed, since spikes in one direction are as likely to be the signal.
+    """
+    ends = _repeated_values(survey)
+    if ends is None or not (share := _share_hit(survey, ends)):
+        return None
+    filled = _filled_middle(survey, ends)
+    # A sample that was filled in has next to no noise.
+    beneath = white_sigma(filled) ** 2 / (1 - share)
+    power = np.mean([np.mean((filled - end) ** 2) for end in ends])
+    sigma = float(np.sqrt(share * power + (1 - share) * beneath))
+    return NoiseModel(sigma, read_noise=beneath**0.5, impulses=share)
+
+
+def _repeated_values(survey: Survey) -> FloatArray | None:
+    """The extremes or, as other noise may reach beyond impulses, the two commonest values."""
+    values, counts = survey.levels.values, survey.levels.counts
+    if len(values) < 3:
+        return None
+    if min(counts[0], counts[-1]) >= _LEAST_HITS:
+        # Counts and coarse rounding repeat their extremes too, but as the tail of a histogram.
+        is_on_a_constant = len(values) == 3 and counts.argmax() == 1
+        is_tail = survey.levels.step and len(values) < 64 and counts[-1] <= counts[-2]
+        return None if is_tail and not is_on_a_constant else values[[0, -1]]
+    commonest = np.argpartition(counts, -2)[-2:]
+    is_repeated = not survey.levels.step and counts[commonest].min() >= _LEAST_HITS
+    return values[commonest] if is_repeated else None
+
+
+def _share_hit(survey: Survey, ends: FloatArray) -> float:
+    """The share of samples that are impulses, or 0 if these values do not behave as impulses."""
+    side = _WINDOW[survey.axes]
+    size = side**survey.axes
+    windows = survey.cut(side, limit=30_000, least_step=1).reshape(-1, size)
+    middle, around = windows[:, size // 2], np.delete(windows, size // 2, axis=1)
+    is_intact = ~np.isin(around, ends)
+    expected = np.sum(around * is_intact, axis=1) / np.maximum(is_intact.sum(axis=1), 1)
+    is_judged = is_intact.any(axis=1)
+    residuals = (middle - expected)[is_judged & ~np.isin(middle, ends)]
+    if not len(residuals):
+        return 0.0
+    deviation = np.median(np.abs(residuals)) / NORMAL_MAD
+    rates, sure_rates = [], []
+    for end in ends:
+        # Impulses are independent, so this loses none of their rate, and all of a mask's.
+        is_alone = is_judged & (around != end).all(axis=1)
+        distance = np.abs(expected - end)
+        is_far = is_alone & (distance >= np.median(distance)) & (distance > _FAR * deviation)
+        is_sure = is_far.sum() > 0.1 * is_alone.sum()
+        hits = middle[is_far if is_sure else is_alone] == end
+        if hits.sum() < max(_LEAST_HITS, _LEAST_RATE * len(hits)):
+            return 0.0
+        rates.append(float(hits.mean()))
+        sure_rates += rates[-1:] * int(is_sure)
+    is_balanced = min(rates) > max(sure_rates, default=np.inf) / 4
+    return min(2 * float(np.mean(sure_rates)), 0.99) if is_balanced else 0.0
+
+
+def _filled_middle(survey: Survey, ends: FloatArray) -> FloatArray:
+    """The middle of the data, with each impulse replaced by the mean of the samples around it."""
+    from scipy.ndimage import uniform_filter
+
+    starts = [max(length - _MIDDLE[survey.axes], 0) // 2 for length in survey.y.shape[:2]]
+    crop = survey.y[tuple(slice(start, start + _MIDDLE[survey.axes]) for start in starts)]
+    crop = crop / survey.unit
+    is_intact = ~np.isin(crop, ends)
+    totals, weights = (
+        uniform_filter(values, _WINDOW[survey.axes], axes=(0, 1)[: survey.axes])
+        for values in (crop * is_intact, 1.0 * is_intact)
+    )
+    np.divide(totals, weights, out=crop, where=~is_intact & (weights > 0.01))
+    return np.asarray(crop)

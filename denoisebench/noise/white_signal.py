@@ -1,0 +1,100 @@
+"""The level of white noise in a signal, as the least of several measures.
+
+Differences between neighbours suit steps and spikes, and a short-time spectrum suits tones, speech
+and drifts. Whatever leaks in from the signal can only inflate a measure.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from denoisebench.api.arrays import FloatArray
+from denoisebench.noise import fourier
+from denoisebench.noise.survey import Survey
+from denoisebench.noise.tiles import Mask
+
+NORMAL_MAD = 0.6744897501960817
+
+_MAX_SAMPLES = 1 << 16
+_BLANK_RUN = 32
+_BANDS = 8
+_INEFFICIENCY = 3.5  # a measure from n samples has a relative variance of about this over n
+_CAUTION = 4  # standard errors, or else the luckiest of many measures would win
+_WITHIN_3_SIGMA = 0.9733  # the variance of a standard normal value, given that it lies there
+
+
+class Measure(NamedTuple):
+    """A variance, and its standard error."""
+
+    variance: float
+    error: float
+
+
+def signal_variance(survey: Survey) -> float:
+    """The variance of the white noise, in the survey's unit."""
+    side = len(survey.y) if len(survey.y) <= _MAX_SAMPLES else 1024
+    stretches = survey.cut(side, limit=_MAX_SAMPLES // side, least_step=side)[:, 0]
+    is_noisy = ~_in_blank_run(stretches)
+    differences = np.diff(stretches)[is_noisy[:, 1:] & is_noisy[:, :-1]] / np.sqrt(2)
+    if len(differences) < _BLANK_RUN:
+        return 0.0
+    variance = _clipped_variance(differences, survey.levels.step)
+    measures = [
+        Measure(variance, variance * np.sqrt(_INEFFICIENCY / len(differences))),
+        *_spectral_measures(survey, len(differences)),
+    ]
+    return min(measures, key=lambda each: each.variance + _CAUTION * each.error).variance
+
+
+def beneath_a_walk(frequency: FloatArray, power: FloatArray, error: FloatArray) -> Measure | None:
+    """The white part of a spectrum, if white noise and a random walk explain it.
+
+    A walk has power at every frequency, so no band shows the noise alone. `frequency` is in
+    cycles to a sample, and `error` is the standard error of each `power`, relative to it.
+    """
+    terms = np.column_stack([np.ones(len(power)), np.sin(np.pi * frequency) ** -2])
+    weighted = terms * (power.max() / (power * error))[:, None]
+    inverse = np.linalg.pinv(weighted)
+    white, walk = fit = inverse @ (1 / error)
+    doubt, walk_doubt = np.linalg.norm(inverse, axis=1)
+    misfit = np.mean((weighted @ fit - 1 / error) ** 2)
+    if misfit > 3 or white < -3 * doubt or walk < 3 * walk_doubt:
+        return None
+    return Measure(float(max(white, doubt) * power.max()), float(doubt * power.max()))
+
+
+def _spectral_measures(survey: Survey, samples: int) -> Iterator[Measure]:
+    """The power in runs of bands, and beneath them all. The lowest band is left to the signal."""
+    side = 4 * _BANDS * int(np.clip(samples // (12 * _BANDS), 1, 8))
+    frames = survey.cut(side, limit=512, least_step=side // 3)
+    frames = frames[~_in_blank_run(frames[:, 0]).any(axis=1)]
+    if not len(frames):
+        return
+    coefficients = np.sqrt(2) * fourier.transform(frames)[:, 0, :-1]
+    bands = np.split(np.stack([coefficients.real, coefficients.imag]), _BANDS, axis=2)[1:]
+    variances = np.array([_clipped_variance(band.ravel()) for band in bands])
+    error = np.sqrt(_INEFFICIENCY * _BANDS / min(samples, frames.size))
+    for width in (2, 4, len(bands)):
+        for variance in np.convolve(variances, np.full(width, 1 / width), "valid"):
+            yield Measure(float(variance), variance * error / np.sqrt(width))
+    middles, errors = (np.arange(1, _BANDS) + 0.5) / (2 * _BANDS), np.full(len(bands), error)
+    if variances.all() and (measure := beneath_a_walk(middles, variances, errors)):
+        yield measure
+
+
+def _clipped_variance(values: FloatArray, step: float = 0.0) -> float:
+    """The variance of centred normal values among outliers. One `step` is never an outlier."""
+    squares = np.sort(values**2)
+    totals = np.cumsum(squares)
+    variance = squares[len(squares) // 2] / NORMAL_MAD**2
+    for _ in range(6):
+        kept = max(1, int(squares.searchsorted(max(9 * variance, step**2), side="right")))
+        variance = totals[kept - 1] / kept / _WITHIN_3_SIGMA
+    return float(variance)
+
+
+def _in_blank_run(rows: FloatArray) -> Mask:
+    """Which samples lie in a long run of one value, as in padding or saturation."""
+    run = np.cumsum(np.diff(rows, prepend=np.nan) != 0).reshape(rows.shape)
+    return np.asarray(np.bincount(run.ravel())[run] >= _BLANK_RUN)
