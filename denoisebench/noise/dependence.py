@@ -54,20 +54,19 @@ class _Points:
         distance = np.log(self.variance / expected) / np.hypot(self.error, _TEXTURE_ERROR)
         return float(np.sqrt(np.mean(distance**2)))
 
-    def fit(self, *terms: FloatArray) -> FloatArray:
-        """The weights with which the terms add up to the variances."""
+    def fit(self, *terms: FloatArray, base: float = 0.0) -> FloatArray:
+        """The weights with which the terms, on top of `base`, add up to the variances."""
         expected, design = self.variance, np.column_stack(terms)
         for _ in range(3):
             scale = expected * np.hypot(self.error, _TEXTURE_ERROR)
-            weights = np.linalg.lstsq(design / scale[:, None], self.variance / scale)[0]
-            expected = np.maximum(design @ weights, self.variance / 2)
+            weights = np.linalg.lstsq(design / scale[:, None], (self.variance - base) / scale)[0]
+            expected = np.maximum(base + design @ weights, self.variance / 2)
         return np.asarray(weights)
 
 
 def dependent_noise(survey: Survey) -> NoiseModel | None:
     """The model of uncorrelated noise whose variance follows the signal, if it does."""
     whole, clipped = _measure_groups(survey)
-    values = survey.patches.mean
     if counts := _bare_counts(survey, _Points.of(whole + clipped)):
         return counts
     points = _Points.of(whole)
@@ -77,13 +76,14 @@ def dependent_noise(survey: Survey) -> NoiseModel | None:
     chance = np.sqrt(points.variance.max() / SIDE[survey.axes] ** survey.axes)
     if np.ptp(points.mean) < _LEAST_SPAN[survey.axes] * chance:
         return None
-    if line := _photon_line(points, values):
+    if line := _photon_line(survey, points):
         return line
     # One group alone may be a fine texture.
     if _Points.of(sorted(whole, key=lambda group: group.variance)[:-1]).ratio < _CURVE_RATIO:
         return None
     curve = np.array([points.mean, points.variance])
-    return NoiseModel(float(np.sqrt(np.interp(values, *curve).mean())), curve=curve)
+    variance = np.interp(survey.patches.mean, points.mean, points.variance).mean()
+    return NoiseModel(float(np.sqrt(variance)), curve=curve)
 
 
 def _bare_counts(survey: Survey, points: _Points) -> NoiseModel | None:
@@ -98,15 +98,19 @@ def _bare_counts(survey: Survey, points: _Points) -> NoiseModel | None:
     return model if is_telling and is_level and points.misfit(model) < _MAX_MISFIT else None
 
 
-def _photon_line(points: _Points, values: FloatArray) -> NoiseModel | None:
+def _photon_line(survey: Survey, points: _Points) -> NoiseModel | None:
     """Photon and read noise, if they explain the points far better than white noise does."""
     light, ones = np.maximum(points.mean, 0), np.ones(len(points.mean))
     photon, read_variance = points.fit(light, ones)
-    if read_variance < 0:
-        photon, read_variance = points.fit(light)[0], 0.0
+    # Only read noise takes a sample below zero, which bounds it better than the line does.
+    negative = survey.tiles[survey.tiles < 0]
+    least = np.mean(negative**2) if len(negative) > _GROUP_SIZE else 0.0
+    if read_variance < least:
+        read_variance = least
+        photon = points.fit(light, base=least)[0]
     if photon <= 0:
         return None
-    model = _photon_model(float(photon), float(read_variance), values)
+    model = _photon_model(float(photon), float(read_variance), survey.patches.mean)
     white = NoiseModel(float(np.sqrt(points.fit(ones)[0])))
     return model if points.misfit(model) < min(_MAX_MISFIT, points.misfit(white) / 1.5) else None
 

@@ -38,7 +38,7 @@ def _repeated_values(survey: Survey) -> FloatArray | None:
         return None
     if min(counts[0], counts[-1]) >= _LEAST_HITS:
         # Counts and coarse rounding repeat their extremes too, but as the tail of a histogram.
-        is_on_a_constant = len(values) == 3 and counts.argmax() == 1
+        is_on_a_constant = len(values) == 3 and values[0] == 0 and counts.argmax() == 1
         is_tail = survey.levels.step and len(values) < 64 and counts[-1] <= counts[-2]
         return None if is_tail and not is_on_a_constant else values[[0, -1]]
     commonest = np.argpartition(counts, -2)[-2:]

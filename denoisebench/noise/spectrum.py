@@ -10,8 +10,10 @@ from denoisebench.noise.tiles import Mask, to_opponent
 HIGH_PASS = 0.6
 """Detail only adds power, so a band this far below the top one cannot hold white noise."""
 
-_QUIET = 1.3
-"""A quiet tile is at most this many times as loud as their mean, or within chance of it."""
+# How many times as loud as their mean an image's quiet tiles may be.
+_STRICT, _LENIENT = 1.3, 1.7
+# An image is plain if the lenient limit keeps this share of it, and little more power.
+_PLAIN_SHARE, _PLAIN_RATIO = 0.4, 1.5
 _LEAST_SHARE = 0.03
 _LEAST_TILES = 12
 _TINY = 1e-40  # far below the power of rounding errors, in a survey's unit
@@ -60,15 +62,24 @@ class Spectrum:
         return np.array(moments)
 
     def _find_quiet(self) -> Mask:
-        """Drop tiles until the rest are about as loud as one another."""
-        # An image's detail shows most at low frequencies, and in brightness. A signal's can be
-        # anywhere.
-        if self.axes == 2:
-            emphasis = (self.weights(LOWEST, 3) + self.weights(3, 5)) / 2
-        else:
+        """The tiles whose loudness chance explains or, in a busy image, the quieter of those.
+
+        The stricter choice keeps out faint texture, but understates the noise that it selects on.
+        """
+        if self.axes == 1:
             emphasis = (self.radius >= LOWEST) / np.sqrt(np.maximum(self.radius, 1))
             emphasis /= emphasis.sum()
-        limit = _QUIET if self.axes == 2 else 1 + 2 * np.sqrt(2 * np.sum(emphasis**2))
+            return self._no_louder_than(1 + 2 * np.sqrt(2 * np.sum(emphasis**2)), emphasis)
+        # An image's detail shows most at low frequencies.
+        emphasis = (self.weights(LOWEST, 3) + self.weights(3, 5)) / 2
+        strict = self._no_louder_than(_STRICT, emphasis)
+        lenient = self._no_louder_than(_LENIENT, emphasis)
+        low = [self.powers[chosen, 0].mean(axis=0) @ emphasis for chosen in (strict, lenient)]
+        is_plain = lenient.mean() > _PLAIN_SHARE and low[1] < _PLAIN_RATIO * low[0]
+        return lenient if is_plain else strict
+
+    def _no_louder_than(self, limit: float, emphasis: FloatArray) -> Mask:
+        """Drop tiles until none has over `limit` times the mean power of those that are left."""
         powers = self.powers[:, 0]
         least = min(len(powers), max(_LEAST_TILES, int(_LEAST_SHARE * len(powers))))
         typical = np.median(powers[:: len(powers) // 200 + 1], axis=0)

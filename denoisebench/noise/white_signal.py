@@ -25,10 +25,15 @@ _WITHIN_3_SIGMA = 0.9733  # the variance of a standard normal value, given that 
 
 
 class Measure(NamedTuple):
-    """A variance, and its standard error."""
+    """A variance, and a bound that chance is unlikely to have hidden."""
 
     variance: float
-    error: float
+    bound: float
+
+    @classmethod
+    def within(cls, variance: float, error: float) -> "Measure":
+        """From a variance and its standard error, relative to it."""
+        return cls(float(variance), variance * np.exp(_CAUTION * error))
 
 
 def signal_variance(survey: Survey) -> float:
@@ -41,10 +46,10 @@ def signal_variance(survey: Survey) -> float:
         return 0.0
     variance = _clipped_variance(differences, survey.levels.step)
     measures = [
-        Measure(variance, variance * np.sqrt(_INEFFICIENCY / len(differences))),
+        Measure.within(variance, np.sqrt(_INEFFICIENCY / len(differences))),
         *_spectral_measures(survey, len(differences)),
     ]
-    return min(measures, key=lambda each: each.variance + _CAUTION * each.error).variance
+    return min(measures, key=lambda each: each.bound).variance
 
 
 def beneath_a_walk(frequency: FloatArray, power: FloatArray, error: FloatArray) -> Measure | None:
@@ -61,7 +66,8 @@ def beneath_a_walk(frequency: FloatArray, power: FloatArray, error: FloatArray) 
     misfit = np.mean((weighted @ fit - 1 / error) ** 2)
     if misfit > 3 or white < -3 * doubt or walk < 3 * walk_doubt:
         return None
-    return Measure(float(max(white, doubt) * power.max()), float(doubt * power.max()))
+    variance = float(max(white, doubt) * power.max())
+    return Measure(variance, variance + _CAUTION * doubt * power.max())
 
 
 def _spectral_measures(survey: Survey, samples: int) -> Iterator[Measure]:
@@ -77,7 +83,7 @@ def _spectral_measures(survey: Survey, samples: int) -> Iterator[Measure]:
     error = np.sqrt(_INEFFICIENCY * _BANDS / min(samples, frames.size))
     for width in (2, 4, len(bands)):
         for variance in np.convolve(variances, np.full(width, 1 / width), "valid"):
-            yield Measure(float(variance), variance * error / np.sqrt(width))
+            yield Measure.within(variance, error / np.sqrt(width))
     middles, errors = (np.arange(1, _BANDS) + 0.5) / (2 * _BANDS), np.full(len(bands), error)
     if variances.all() and (measure := beneath_a_walk(middles, variances, errors)):
         yield measure

@@ -32,14 +32,14 @@ def test_clipping_needs_a_range():
 
 def test_poisson_noise_is_unbiased_with_a_variance_that_follows_the_signal():
     clean = np.repeat([[0.0], [0.3], [0.9]], 100_000, axis=1)
-    error = poisson(clean, 0.1, rng=rng()) - clean
+    error = poisson(clean, 0.1, rng=rng())[0] - clean
     assert np.sqrt(np.mean(error**2)) == pytest.approx(0.1, rel=0.01)
     np.testing.assert_allclose(error.mean(axis=1), 0, atol=0.002)
     np.testing.assert_allclose(error.var(axis=1), [0, 0.0075, 0.0225], rtol=0.02)
 
 
 def test_poisson_noise_of_level_zero_changes_nothing():
-    np.testing.assert_array_equal(poisson(np.arange(3.0), 0, rng=rng()), [0, 1, 2])
+    np.testing.assert_array_equal(poisson(np.arange(3.0), 0, rng=rng())[0], [0, 1, 2])
 
 
 @pytest.mark.parametrize(("clean", "sigma"), [([-1, 2], 0.1), ([0, 0], 0.1), ([1, 2], 1e-200)])
