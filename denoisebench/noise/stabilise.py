@@ -48,11 +48,13 @@ def stabilised(denoise: Denoise, y: FloatArray, noise: NoiseModel) -> FloatArray
         return y.copy()
     estimate = y
     for width, share in _passes(y, noise):
-        mixed = y if share == 1 else share * y + (1 - share) * np.maximum(estimate, 0)
+        if share < 1:
+            estimate = share * y + (1 - share) * np.maximum(estimate, 0)
         if width == 1:
-            estimate = _denoise_once(denoise, mixed, noise, share)
+            estimate = _denoise_once(denoise, estimate, noise, share)
         else:
-            means = _denoise_once(denoise, bin_means(mixed, width), _binned(noise, y, width), share)
+            means = bin_means(estimate, width)
+            means = _denoise_once(denoise, means, _binned(noise, y, width), share)
             estimate = unbin(means, width, y.shape)
     return estimate
 

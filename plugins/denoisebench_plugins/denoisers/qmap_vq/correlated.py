@@ -18,9 +18,8 @@ from denoisebench_plugins.support.imaging.scales import denoise_by_scales
 from denoisebench_plugins.support.imaging.sliding_dct import threshold_blocks
 from denoisebench_plugins.support.noise.covariance import Covariance, variances_of
 
-_WHITE_LEVEL = {"best": 1.5, "fast": 1.0}
-"""The deviation that the residual is whitened to, as a factor on the plane's own."""
 _GREATEST_GAIN = 3.0
+"""Where there is hardly any noise, whitening would magnify only the estimate's errors."""
 
 
 def run_on_correlated(
@@ -33,8 +32,7 @@ def run_on_correlated(
     """
     first = correlated_stages if preset == "best" else partial(threshold_blocks, threshold=2.7)
     pilot = denoise_by_scales(first, noisy, covariance)
-    deviations = np.sqrt(variances_of(covariance))[:, np.newaxis, np.newaxis]
-    level = (_WHITE_LEVEL[preset] * deviations).astype(np.float32)
+    level = np.sqrt(variances_of(covariance)).astype(np.float32)[:, np.newaxis, np.newaxis]
     gains = np.minimum(level / np.sqrt(noise_spectrum(covariance, noisy.shape)), _GREATEST_GAIN)
     whitened = pilot + apply_gains(noisy - pilot, gains)
     estimate = run_cascade(whitened / level, stages=stages, preset=preset, bm3d=pilot / level)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from denoisebench import FloatArray
 from denoisebench_plugins.support.imaging.colour import Planes
 from denoisebench_plugins.support.noise.covariance import LEAST_VARIANCE, Covariance
 
@@ -11,11 +12,25 @@ _LOST_DETAIL = 0.04
 
 def noise_spectrum(covariance: Covariance, shape: tuple[int, ...]) -> Planes:
     """The noise's variance at each frequency of the DCT of planes of this shape."""
-    down, across = (
-        np.cos(np.pi / size * np.outer(np.arange(size), np.arange(lags) - lags // 2))
-        for size, lags in zip(shape[1:], covariance.shape[1:], strict=True)
-    )
+    down, across = map(_cosines, shape[1:], np.array(covariance.shape[1:]) // 2)
     return np.asarray(np.maximum(down @ covariance @ across.T, LEAST_VARIANCE), np.float32)
+
+
+def covariance_from(spectrum: Planes, reach: int) -> Covariance:
+    """Undo `noise_spectrum`, up to a lag of `reach`, for noise that a mirror does not change."""
+    # The DCT stops one short of the highest frequency. Each between the ends counts twice.
+    whole = np.pad(spectrum, [(0, 0), (0, 1), (0, 1)], mode="edge")
+    down, across = (
+        _cosines(size, reach, size + 1) * np.c_[[0.5, *[1] * (size - 1), 0.5]] / size
+        for size in spectrum.shape[1:]
+    )
+    return np.asarray(down.T @ whole @ across)
+
+
+def _cosines(size: int, reach: int, count: int | None = None) -> FloatArray:
+    """The first `count` cosines of a DCT of this size, at the lags from `-reach` to `reach`."""
+    angles = np.pi / size * np.outer(np.arange(count or size), np.arange(-reach, reach + 1))
+    return np.asarray(np.cos(angles))
 
 
 def apply_gains(planes: Planes, gains: Planes) -> Planes:

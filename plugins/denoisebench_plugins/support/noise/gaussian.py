@@ -11,10 +11,6 @@ from denoisebench_plugins.support.noise.covariance import Covariance, covariance
 GaussianDenoiser: TypeAlias = Callable[[FloatArray, float, Covariance | None], FloatArray]
 """Takes the noisy data, σ, and the noise's covariance, which is None if it is white."""
 
-_CAMERA_FACTOR = 1.2
-"""On σ, where correlated noise was estimated. A camera's noise has heavier tails than Gaussian
-noise, and is stronger in detail than in the flat regions that reveal it. Chosen on CC15."""
-
 
 def as_gaussian(
     denoise: GaussianDenoiser, y: FloatArray, sigma: float, noise: NoiseModel | None
@@ -24,6 +20,7 @@ def as_gaussian(
         return denoise(y, sigma, None)
     # White noise does not wait for these imports.
     from denoisebench import stabilised
+    from denoisebench_plugins.support.noise.camera import allow_for_camera
     from denoisebench_plugins.support.noise.impulses import fill_impulses
 
     if noise.impulses:
@@ -35,8 +32,9 @@ def as_gaussian(
 
     def denoise_gaussian(z: FloatArray, model: NoiseModel) -> FloatArray:
         covariance = covariance_of(model, z.shape)
-        like_a_camera = model.origin == "estimated" and covariance is not None
-        return denoise(z, model.sigma * (_CAMERA_FACTOR if like_a_camera else 1), covariance)
+        if covariance is not None and model.origin == "estimated":
+            covariance = allow_for_camera(z, model.sigma, covariance)
+        return denoise(z, model.sigma, covariance)
 
     if not noise.photon or noise.correlation is not None:
         return stabilised(denoise_gaussian, y, noise)

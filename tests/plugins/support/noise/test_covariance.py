@@ -6,7 +6,7 @@ from scipy.signal import correlate, fftconvolve
 
 from denoisebench import NoiseModel
 from denoisebench_plugins.support.imaging.colour import to_planes
-from denoisebench_plugins.support.imaging.frequencies import noise_spectrum
+from denoisebench_plugins.support.imaging.frequencies import covariance_from, noise_spectrum
 from denoisebench_plugins.support.noise.bands import band_deviations
 from denoisebench_plugins.support.noise.covariance import at_lags, covariance_of, variances_of
 from tests.plugins.support.imaging.pictures import SKEWED
@@ -51,3 +51,10 @@ def test_the_spectrum_is_that_of_simulated_noise():
     [spectrum] = noise_spectrum(correlate(SKEWED, SKEWED)[None], (1, 40, 56))
     # The borders leak a little of the loud frequencies into the silent ones.
     np.testing.assert_allclose(measured, spectrum, rtol=0.2, atol=0.05)
+
+
+def test_a_spectrum_gives_its_covariance_back():
+    taps = np.outer([1, 3, 1], [1, 1, 4, 1, 1]) / 15
+    covariance = correlate(taps, taps)[None]
+    again = covariance_from(noise_spectrum(covariance, (1, 32, 48)), 6)
+    np.testing.assert_allclose(again, at_lags(covariance, (6, 6)), atol=1e-4)

@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+from scipy.signal import correlate, fftconvolve
+
+from denoisebench_plugins.support.imaging.colour import from_planes
+from denoisebench_plugins.support.imaging.frequencies import noise_spectrum
+from denoisebench_plugins.support.noise.camera import allow_for_camera
+
+
+def bell(length):
+    taps = np.outer(np.hanning(length), np.hanning(length))
+    return np.pad(taps / np.linalg.norm(taps), (15 - length) // 2)
+
+
+GRAIN, BLOTCHES = bell(5), 0.5 * bell(15)
+STREAKS = np.pad(np.ones((1, 15)), [(7, 7), (0, 0)]) / 15**0.5
+
+
+def noise_and_covariance(*kernels):
+    white = np.random.default_rng(0).standard_normal((3, 270, 270))
+    planes = fftconvolve(white, kernels, mode="valid", axes=(1, 2))
+    return from_planes(planes), np.array([correlate(taps, taps) for taps in kernels])
+
+
+def luminance_power(y, sigma, estimated):
+    return sigma**2 * noise_spectrum(allow_for_camera(y, sigma, estimated), (3, 32, 32))[0]
+
+
+@pytest.mark.parametrize("kernels", [[GRAIN] * 3, [STREAKS, BLOTCHES, BLOTCHES]])
+def test_other_noise_is_taken_as_estimated(kernels):
+    y, covariance = noise_and_covariance(*kernels)
+    assert allow_for_camera(y, 1, covariance) is covariance
+
+
+def test_the_level_comes_from_the_photograph_and_the_spectrum_is_flattened():
+    y, covariance = noise_and_covariance(GRAIN, BLOTCHES, BLOTCHES)
+    true_power = noise_spectrum(covariance, (3, 32, 32))[0, 0, 16]  # At a quarter of a cycle.
+    for sigma in 0.5, 1, 1.5:
+        power = luminance_power(y, sigma, covariance)
+        assert power[-1, -1] == pytest.approx(1.4 * true_power, rel=0.15)
+        assert power.max() < 3 * power.min()
+
+
+def test_a_blown_out_sky_does_not_lower_the_level():
+    y, covariance = noise_and_covariance(GRAIN, BLOTCHES, BLOTCHES)
+    whole = luminance_power(y, 1, covariance)
+    y[:160] = 5
+    np.testing.assert_allclose(luminance_power(y, 1, covariance), whole, rtol=0.1)
