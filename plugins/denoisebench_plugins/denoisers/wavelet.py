@@ -1,5 +1,6 @@
 """Wavelet shrinkage, by scikit-image."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Literal
 
@@ -39,7 +40,11 @@ def wavelet(
         mode: `soft` also shrinks the coefficients that it keeps.
     """
     denoise = partial(_shrink, wavelet=wavelet, method=method, mode=mode)
-    return as_gaussian(denoise, y, sigma, noise)
+    estimate = as_gaussian(denoise, y, sigma, noise)
+    if noise is None or not noise.photon:
+        return estimate
+    # Shrinking square roots wears bright peaks down; shrinking counts leaves noise on them.
+    return (estimate + as_gaussian(denoise, y, sigma, replace(noise, photon=0.0))) / 2
 
 
 def _shrink(

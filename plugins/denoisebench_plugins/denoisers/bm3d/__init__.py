@@ -46,12 +46,12 @@ def bm3d(
     """
     hard, wiener = _PRESETS[preset]
 
-    def coloured_stages(noisy: Planes, covariance: Covariance) -> Planes:
+    def stages(noisy: Planes, covariance: Covariance) -> Planes:
         return correlated_stages(noisy, covariance, threshold=threshold, **wiener)
 
     def denoise(y: FloatArray, sigma: float, covariance: Covariance | None) -> FloatArray:
         if covariance is not None:
-            by_scales = partial(denoise_by_scales, coloured_stages, covariance=covariance)
+            by_scales = partial(denoise_by_scales, stages, covariance=covariance)
             return denoise_by_tiles(by_scales, y, sigma, halo=HALO)
         # A coarser grid is faster, and under heavy noise still as good as the authors' code.
         grid = hard | {"step": 4} if sigma > _HEAVY_NOISE else hard

@@ -8,6 +8,7 @@ import numpy as np
 from denoisebench import FloatArray, NoiseModel
 
 _MOSTLY = 0.9
+"""With this share of the variance in read noise, the noise is as good as even."""
 _LONE = 0.25
 """In lone spikes, the product of neighbours is under this share of the mean square."""
 _MARGIN = 1.1

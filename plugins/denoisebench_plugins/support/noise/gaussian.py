@@ -25,10 +25,9 @@ def as_gaussian(
 
     if noise.impulses:
         y = fill_impulses(y, noise.impulses)
-        beneath = (
-            noise.variance_at(y).mean() ** 0.5 if noise.depends_on_signal else noise.read_noise
-        )
-        noise = replace(noise, sigma=float(beneath), impulses=0.0)
+        noise = replace(noise, sigma=noise.read_noise, impulses=0.0)
+        if noise.depends_on_signal:
+            noise = replace(noise, sigma=float(noise.variance_at(y).mean()) ** 0.5)
 
     def denoise_gaussian(z: FloatArray, model: NoiseModel) -> FloatArray:
         covariance = covariance_of(model, z.shape)
