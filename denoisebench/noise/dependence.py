@@ -104,7 +104,7 @@ def _photon_line(survey: Survey, points: _Points) -> NoiseModel | None:
     photon, read_variance = points.fit(light, ones)
     # Only read noise takes a sample below zero, which bounds it better than the line does.
     negative = survey.tiles[survey.tiles < 0]
-    least = np.mean(negative**2) if len(negative) > _GROUP_SIZE else 0.0
+    least = float(np.mean(negative**2)) if len(negative) > _GROUP_SIZE else 0.0
     if read_variance < least:
         read_variance = least
         photon = points.fit(light, base=least)[0]

@@ -76,11 +76,15 @@ class _Evidence:
             return False
         if self.top_fall > 7.7:
             return True
+        # A photograph's noise is symmetric, and its light and shade are not.
+        is_photograph = survey.levels.step > 0
+        if is_photograph and self.skewness * self.stake > 0.035:
+            return False
         if survey.y.ndim == 3:  # Colour differences have little texture to hide a floor.
-            is_like_noise = self.kurtosis < 12 and self.skewness < 0.6
+            is_like_noise = self.kurtosis < 12 and (is_photograph or self.skewness < 0.6)
             return is_like_noise and self.top_fall > 1.2 + 3 * self.stake
         is_like_noise = self.kurtosis < 7 and self.skewness < 0.35
-        return is_like_noise and survey.levels.step > 0 and self.top_fall > 3.5 + 8 * self.stake
+        return is_like_noise and is_photograph and self.top_fall > 3.5 + 8 * self.stake
 
 
 def image_shows_correlation(survey: Survey, spectrum: Spectrum) -> bool:
