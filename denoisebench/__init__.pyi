@@ -18,8 +18,10 @@ from .components.hooks import hookimpl as hookimpl
 from .direct import denoise as denoise
 from .execute.inputs import NoisyInput as NoisyInput
 from .execute.inputs import noisy_inputs as noisy_inputs
+from .noise.estimate import estimate_noise as estimate_noise
 from .noise.estimate import estimate_sigma as estimate_sigma
 from .noise.model import NoiseModel as NoiseModel
+from .noise.stabilise import stabilised as stabilised
 from .results.manifest import Manifest as Manifest
 from .results.run import Preview as Preview
 from .results.run import Run as Run

@@ -1,0 +1,53 @@
+"""The level of white noise."""
+
+import numpy as np
+
+from denoisebench.api.arrays import FloatArray
+from denoisebench.noise.patches import Patches
+from denoisebench.noise.survey import Survey
+from denoisebench.noise.white_signal import NORMAL_MAD, signal_variance
+
+_LEAST_SAMPLES = 64
+_LEAST_TILES = 20
+_LEAST_VARYING = 0.02  # the share of samples that differ from their neighbour
+_NOISY_SHARE = 0.1
+
+
+def white_sigma(y: FloatArray) -> float:
+    """The deviation of the white noise in a signal or an image."""
+    survey = Survey(y)
+    return float(survey.unit * np.sqrt(white_variance(survey)))
+
+
+def white_variance(survey: Survey) -> float:
+    """The variance of the white noise, in the survey's unit."""
+    if survey.axes == 1 and len(survey.y) >= _LEAST_SAMPLES:
+        return signal_variance(survey)
+    if survey.axes == 1 or len(survey.tiles) < _LEAST_TILES:
+        wavelets = ["haar", "db8"] if survey.axes == 1 else ["db2"]
+        return min(_wavelet_median(survey.y / survey.unit, name) for name in wavelets) ** 2
+    # In colour, the quietest patches are mostly colour differences, which have the least texture.
+    patches = Patches.joined(survey.planes)
+    varying = np.mean(np.diff(survey.tiles[::7]) != 0)
+    if not len(patches) or varying < _LEAST_VARYING:
+        return 0.0
+    quiet = patches.quiet()
+    # Where little varies, it may be the edges of a clean drawing, or noise inside a mask.
+    return quiet.variance if varying > 2 * _NOISY_SHARE or quiet.share > _NOISY_SHARE else 0.0
+
+
+def _wavelet_median(y: FloatArray, wavelet: str) -> float:
+    """σ from the median finest wavelet coefficient, for data that is too small for patches.
+
+    Donoho and Johnstone, "Ideal spatial adaptation by wavelet shrinkage", 1994. Haar leaks least
+    at jumps, a long wavelet least on oscillations, and db2 cancels an image's slopes.
+    """
+    import pywt
+
+    axes = [axis for axis, length in enumerate(y.shape[:2]) if length > 1]
+    if not axes:
+        return 0.0
+    detail = np.abs(pywt.dwtn(y, wavelet, mode="periodization", axes=axes)["d" * len(axes)])
+    # Saturated or padded regions hold no noise, and would drag the median to zero.
+    noisy = detail[detail > 1e-14]
+    return float(np.median(noisy) / NORMAL_MAD) if noisy.size > _NOISY_SHARE * detail.size else 0.0
