@@ -21,7 +21,7 @@ from denoisebench.components.registry import Registry
 from denoisebench.evaluation.evaluate import evaluate
 from denoisebench.evaluation.method import Method
 from denoisebench.evaluation.sample import Sample
-from denoisebench.noise.estimate import estimate_sigma
+from denoisebench.noise.estimate import estimate_noise
 from denoisebench.noise.model import NoiseModel
 
 
@@ -40,11 +40,13 @@ def denoise(
     Args:
         denoiser: A registered name, an import path, `file.py:name`, or a callable.
         y: An array of shape (n,), (h, w) or (h, w, 3). Images lie on a 0 to 1 scale.
-        sigma: The noise's standard deviation, in the units of `y`; by default, estimated.
+        sigma: The noise's standard deviation, in the units of `y`; by default, the whole
+            noise model is estimated.
         model: The source's probability model, for a Bayesian denoiser.
         train: Clean items, for a denoiser that learns.
         data_range: The least and greatest possible value of a signal.
-        **params: The denoiser's parameters.
+        **params: The denoiser's parameters, and `stabilise` or `sigma_factor` as in a suite.
+            `noise` takes a `NoiseModel`, in place of `sigma`.
 
     Raises:
         InputError: The name, a parameter or the array is bad.
@@ -54,10 +56,14 @@ def denoise(
     layout = layout_of(noisy.shape, "image" if noisy.ndim > 1 else "signal")
     if sigma is not None and not 0 <= sigma < np.inf:
         raise InputError(f"sigma must be finite and not negative, not {sigma}")
-    if sigma is None:
-        noise = NoiseModel(estimate_sigma(noisy), origin="estimated")
+    if isinstance(
+        params.get("noise"), NoiseModel
+    ):  # Anything else is the denoiser's own parameter.
+        noise = params.pop("noise")
     else:
-        noise = NoiseModel(float(sigma), origin="assumed")
+        noise = (
+            estimate_noise(noisy) if sigma is None else NoiseModel(float(sigma), origin="assumed")
+        )
     data_range = data_range or (None if layout == "signal" else (0.0, 1.0))
     component = find("denoiser", denoiser)
     values = check_params(component, params, Path.cwd()).or_raise()

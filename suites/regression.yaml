@@ -1,6 +1,6 @@
 description: >
   Every built-in denoiser that needs no extra package, with its defaults, on a little of each kind
-  of data. It needs no network, and is too small to rank methods: it is there to be gated on a
+  of data and noise. It needs no network, and is too small to rank methods: it is there to be gated on a
   baseline, so that a change which costs quality is noticed.
 sources:
   - {use: iid, with: {length: 2000, count: 2}}
@@ -11,7 +11,11 @@ sources:
   - {use: samples, label: gray, with: {items: [coins]}}
   - {use: samples, label: colour, with: {items: [astronaut], colour: true}}
 noise:
-  sigma: 0.1
+  - {sigma: 0.1}
+  - {use: poisson, with: {read_noise: 0.02}, peak: 20, sources: [gray]}
+  - {use: correlated, sigma: 0.1, sources: [markov, gray]}
+  - {use: impulse, sigma: 0.1, sources: [gray]}
+  - {use: camera, sigma: 0.04, blind: true, sources: [colour]}
 denoisers:
   - identity
   - hard-threshold

@@ -8,8 +8,9 @@ from typing import Literal
 
 import numpy as np
 
-from denoisebench.analysis.scores import SourceScores, tabulate
+from denoisebench.analysis.scores import Scores, tabulate
 from denoisebench.analysis.statistics import mean
+from denoisebench.api.columns import REAL_NOISE
 from denoisebench.results.manifest import Manifest
 from denoisebench.results.run import Run
 from denoisebench.suite.schema import Expectation
@@ -30,10 +31,11 @@ class Outcome(StrEnum):
 
 @dataclass(frozen=True)
 class ExpectedValue:
-    """One expected value, on one source at one level."""
+    """One expected value, in one scenario at one level."""
 
     entry: Expectation
     source: str
+    noise: str
     metric: str
     level: float
     expected: float
@@ -58,19 +60,25 @@ def verdicts(run: Run) -> list[ExpectedValue]:
     return judge(run.manifest, tabulate(run)) if run.manifest.expect else []
 
 
-def judge(manifest: Manifest, scores: Sequence[SourceScores]) -> list[ExpectedValue]:
+def judge(manifest: Manifest, scores: Sequence[Scores]) -> list[ExpectedValue]:
     """As `verdicts`, from scores that are tabulated already."""
-    by_source = {each.source.label: each for each in scores}
-    sources = [*by_source, *(entry.label for entry in manifest.left_out if entry.kind == "source")]
-    suite_levels = manifest.noise.levels if manifest.noise else [0]
+    scenarios: dict[tuple[str, str], Scores] = {(s.source.label, s.noise): s for s in scores}
+    noises = {noise.name: noise.levels for noise in manifest.noises} or {REAL_NOISE: [0]}
+    absent = [entry.label for entry in manifest.left_out if entry.kind == "source"]
     found = []
     for entry in manifest.expect:
         metric = entry.metric or manifest.metrics[0].name
-        for source in [entry.source] if entry.source else sources:
-            each = by_source.get(source)
-            for level, value in _values(entry, each.levels if each else suite_levels).items():
-                measured, reason = _measure(entry, each, metric, level)
-                found.append(ExpectedValue(entry, source, metric, level, value, measured, reason))
+        places = [*scenarios, *((source, entry.noise or next(iter(noises))) for source in absent)]
+        wanted = [p for p in places if entry.source in (None, p[0]) and entry.noise in (None, p[1])]
+        for source, noise in wanted or [
+            (entry.source or places[0][0], entry.noise or next(iter(noises)))
+        ]:
+            each = scenarios.get((source, noise))
+            for level, value in _values(
+                entry, each.levels if each else noises.get(noise, [0])
+            ).items():
+                measured = _measure(entry, each, metric, level)
+                found.append(ExpectedValue(entry, source, noise, metric, level, value, *measured))
     return found
 
 
@@ -81,7 +89,7 @@ def _values(entry: Expectation, levels: Sequence[float]) -> dict[float, float]:
 
 
 def _measure(
-    entry: Expectation, scores: SourceScores | None, metric: str, level: float
+    entry: Expectation, scores: Scores | None, metric: str, level: float
 ) -> tuple[float, Lack | None]:
     if scores is None:
         return math.nan, "source"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from denoisebench.analysis.scores import SourceScores
+from denoisebench.analysis.scores import Scores
 from denoisebench.analysis.statistics import Average, Mask
 
 
@@ -23,7 +23,7 @@ class Gap:
     """By method and level: both it and the optimum have all their scores."""
 
 
-def gap_to_optimum(scores: SourceScores) -> Gap | None:
+def gap_to_optimum(scores: Scores) -> Gap | None:
     """Measure it by a metric in dB or, failing that, by the ratio of an error."""
     standing = min(
         scores.standings.values(),
@@ -34,7 +34,12 @@ def gap_to_optimum(scores: SourceScores) -> Gap | None:
         ),
     )
     complete = ~np.isnan(standing.average.value) & ~standing.partial
-    optima = [i for i, each in enumerate(scores.methods) if each.optimal and complete[i].any()]
+    misled = {each.method for each in scores.told if not each.is_whole_truth}
+    optima = [
+        i
+        for i, each in enumerate(scores.methods)
+        if each.optimal and each.name not in misled and complete[i].any()
+    ]
     if not optima:
         return None
     optimum = optima[0]

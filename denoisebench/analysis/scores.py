@@ -1,4 +1,4 @@
-"""A run's results as one array per source and metric, and the ranking that they give."""
+"""A run's results as one array per scenario and metric, and the ranking that they give."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -12,7 +12,13 @@ from denoisebench.analysis.leads import Leads, leads
 from denoisebench.analysis.statistics import Average, Averager, Mask
 from denoisebench.api.arrays import FloatArray
 from denoisebench.api.errors import BROKEN, Status
-from denoisebench.results.manifest import Manifest, MethodRecord, MetricRecord, SourceRecord
+from denoisebench.results.manifest import (
+    Manifest,
+    MethodRecord,
+    MetricRecord,
+    SourceRecord,
+    ToldRecord,
+)
 from denoisebench.results.run import Run
 
 NEGLIGIBLE_DB = 0.005
@@ -21,7 +27,7 @@ NEGLIGIBLE_DB = 0.005
 
 @dataclass(frozen=True)
 class Standing:
-    """One metric on one source. Arrays are indexed by method, level, item and repeat."""
+    """One metric in one scenario. Arrays are indexed by method, level, item and repeat."""
 
     metric: MetricRecord
     cases: FloatArray
@@ -79,11 +85,12 @@ class Standing:
 
 
 @dataclass(frozen=True)
-class SourceScores:
-    """Everything that was measured on one source."""
+class Scores:
+    """Everything that was measured in one scenario: on one source, under one noise."""
 
     manifest: Manifest
     source: SourceRecord
+    noise: str
     rows: pd.DataFrame
     methods: Sequence[MethodRecord]
     levels: Sequence[float]
@@ -100,23 +107,29 @@ class SourceScores:
     def ranking(self) -> Standing:
         return next(iter(self.standings.values()))
 
+    @cached_property
+    def told(self) -> list[ToldRecord]:
+        """What its methods were told of the noise."""
+        here = self.source.label, self.noise
+        return [each for each in self.manifest.told if (each.source, each.noise) == here]
 
-def tabulate(run: Run) -> list[SourceScores]:
-    """Arrange a run's rows by source."""
+
+def tabulate(run: Run) -> list[Scores]:
+    """Arrange a run's rows by scenario."""
     results = run.results
     unreliable = set(results["method"][results["status"].isin(BROKEN)])
     reliable = np.array([method.name not in unreliable for method in run.manifest.methods])
-    rows = dict(iter(results.groupby("source", sort=False)))
+    sources = {source.label: source for source in run.manifest.sources}
     return [
-        _source_scores(run, source, rows[source.label], reliable)
-        for source in run.manifest.sources
-        if source.label in rows
+        _scores(run, sources[str(label)], str(noise), rows, reliable)
+        for (label, noise), rows in results.groupby(["source", "noise"], sort=False)
+        if label in sources
     ]
 
 
-def _source_scores(
-    run: Run, source: SourceRecord, rows: pd.DataFrame, reliable: Mask
-) -> SourceScores:
+def _scores(
+    run: Run, source: SourceRecord, noise: str, rows: pd.DataFrame, reliable: Mask
+) -> Scores:
     methods = run.manifest.methods
     method = pd.Index([record.name for record in methods]).get_indexer(pd.Index(rows["method"]))
     level, levels = pd.factorize(rows["level"].to_numpy(float))
@@ -144,9 +157,10 @@ def _source_scores(
         cases = spread(rows[metric.name].where(ok))
         cases[failed] = np.nan
         standings[metric.name] = Standing(metric, cases, reliable, averager)
-    return SourceScores(
+    return Scores(
         manifest=run.manifest,
         source=source,
+        noise=noise,
         rows=rows,
         methods=methods,
         levels=levels.tolist(),

@@ -2,6 +2,9 @@
 
 COLUMNS = [
     *("source", "item", "level", "sigma", "repeat", "denoiser", "method", "params", "tuning"),
-    *("status", "message", "seconds", "noise_checksum"),
+    *("status", "message", "seconds", "noise_checksum", "noise", "told_noise", "told_sigma"),
 ]
-TEXT_COLUMNS = ["source", "item", "denoiser", "method", "params", "tuning", "status", "message"]
+NUMBER_COLUMNS = ["sigma", "seconds", "noise_checksum", "told_sigma"]
+TEXT_COLUMNS = [name for name in COLUMNS if name not in (*NUMBER_COLUMNS, "level", "repeat")]
+REAL_NOISE = "real"
+"""The `noise` of an item that came with its own."""

@@ -64,9 +64,7 @@ class Probe:
 
     def _sample(self, y: FloatArray, clean: FloatArray | None, sigma: float) -> Sample:
         _, layout, data_range, model = self.material
-        return Sample(
-            y, clean, layout, NoiseModel(sigma), Coordinates(sigma=sigma), data_range, model
-        )
+        return Sample(y, clean, layout, NoiseModel(sigma), data_range=data_range, model=model)
 
 
 def noisy(clean: FloatArray, sigma: float = SIGMA) -> FloatArray:

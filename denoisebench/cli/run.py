@@ -120,7 +120,8 @@ def run(
 def _outline(plan: "Plan") -> str:
     counts = {
         "item": sum(len(source.names) for source in plan.sources),
-        "level": max(len(plan.levels(source)) for source in plan.sources),
+        **({"noise": len(plan.suite.noises)} if len(plan.suite.noises) > 1 else {}),
+        "level": max(len(scenario.levels) for scenario in plan.scenarios),
         "repeat": plan.suite.settings.repeats,
         "denoiser": len(plan.denoisers),
     }

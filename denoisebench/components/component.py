@@ -11,7 +11,7 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from denoisebench.api.errors import InputError, MissingModule, did_you_mean
 from denoisebench.api.text import name_of
@@ -19,7 +19,7 @@ from denoisebench.api.traits import Kind, Traits, traits_of
 from denoisebench.components.origins import is_library
 from denoisebench.components.registry import Registry
 from denoisebench.components.scope import Scope
-from denoisebench.components.signature import DATA, Signature
+from denoisebench.components.signature import ADJUSTMENTS, DATA, Signature
 
 Target = str | Callable[..., Any]
 
@@ -126,8 +126,18 @@ class Component:
 
     def annotation(self, name: str) -> Any:
         """The type of a parameter that a suite may set; None if there is none of that name."""
-        found = self.call.data[name] if name == self.second else self.parameters.get(name)
-        return found and found.annotation
+        if found := self.call.data[name] if name == self.second else self.parameters.get(name):
+            return found.annotation
+        if name not in self.adjustments:
+            return None
+        from pydantic import Field
+
+        return bool if name == "stabilise" else Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+    @cached_property
+    def adjustments(self) -> list[str]:
+        """Those of a denoiser's adjustments that it has no parameter of its own for."""
+        return [n for n in ADJUSTMENTS if self.kind == "denoiser" and n not in self.parameters]
 
     def asks_for(self, reserved: str) -> bool:
         return self.sets_up_with(reserved) | (reserved in self.call.reserved)
@@ -139,9 +149,8 @@ class Component:
         """Share parameters out between set-up and the call."""
         if not self.is_class:
             return {}, dict(params)
-        for_call = {
-            name: params[name] for name in params if name in (*self.call.parameters, self.second)
-        }
+        of_call = {*self.call.parameters, self.second, *self.adjustments}
+        for_call = {name: params[name] for name in params if name in of_call}
         rest = (name for name in params if name in self.init.parameters or name not in for_call)
         return {name: params[name] for name in rest}, for_call
 

@@ -19,12 +19,18 @@ DATA: dict[Kind, tuple[str, ...]] = {
 RESERVED: dict[Kind, tuple[str, ...]] = {
     "source": ("rng",),
     "noise": ("rng", "model", "data_range"),
-    "denoiser": ("rng", "model", "data_range"),
-    "metric": ("rng", "model", "data_range", "noisy", "sigma"),
+    "denoiser": ("rng", "model", "data_range", "noise"),
+    "metric": ("rng", "model", "data_range", "noisy", "sigma", "noise"),
 }
+ADJUSTMENTS = ("sigma", "sigma255", "sigma_factor", "stabilise")
+"""What a suite may set for any denoiser, to change what that is told of the noise."""
 REQUIRED = inspect.Parameter.empty
 
-_LACKING = {"model": "a probability model", "data_range": "a declared range"}
+_LACKING = {
+    "model": "a probability model",
+    "data_range": "a declared range",
+    "noise": "a noise model, which only a call is given",
+}
 
 
 @dataclass(frozen=True)
@@ -55,7 +61,7 @@ class Signature:
                 continue
             elif name in taken:
                 given[name] = argument.replace(annotation=_annotation(function, argument))
-            elif name in RESERVED[kind]:
+            elif name in RESERVED[kind] and not _is_own_noise(argument):
                 reserved[name] = argument.default is not REQUIRED
             else:
                 parameters[name] = argument.replace(annotation=_annotation(function, argument))
@@ -70,6 +76,15 @@ class Signature:
             elif not optional:
                 raise Skip(f"needs data with {_LACKING[name]}")
         return supplied
+
+
+def _is_own_noise(argument: inspect.Parameter) -> bool:
+    """The word is common, as in `noise="poisson"`. With such a default it is a parameter."""
+    return (
+        argument.name == "noise"
+        and argument.default is not None
+        and argument.default is not REQUIRED
+    )
 
 
 def _annotation(function: Callable[..., Any], argument: inspect.Parameter) -> Any:

@@ -7,7 +7,6 @@ import numpy as np
 from denoisebench.api.arrays import as_estimate
 from denoisebench.evaluation.method import Bindable
 from denoisebench.evaluation.sample import Coordinates, Item, Protocol, Sample
-from denoisebench.noise.estimate import estimate_sigma
 from denoisebench.noise.model import NoiseModel
 
 
@@ -25,6 +24,9 @@ def draw(
         noisy = as_estimate(returned, item.clean.shape)
     if protocol.clip_noisy and item.layout != "signal":
         noisy, told = np.clip(noisy, 0, 1), replace(told, origin="assumed")
-    if protocol.blind:
-        told = NoiseModel(estimate_sigma(noisy), origin="estimated")
-    return Sample(noisy, item.clean, item.layout, told, at, item.data_range, model)
+    truth = told
+    if protocol.blind or (item.noisy is not None and item.sigma is None):
+        from denoisebench.noise.estimate import estimate_noise  # Most workers never need it.
+
+        told = estimate_noise(noisy)
+    return Sample(noisy, item.clean, item.layout, told, at, item.data_range, model, truth)

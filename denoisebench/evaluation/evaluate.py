@@ -9,13 +9,14 @@ import numpy as np
 
 from denoisebench.api.arrays import FloatArray, as_estimate, computed
 from denoisebench.api.errors import BadArray, Skip
-from denoisebench.evaluation.method import Bindable
+from denoisebench.evaluation.method import Bindable, Method
 from denoisebench.evaluation.result import Result
 from denoisebench.evaluation.sample import Protocol, Sample
+from denoisebench.noise.model import NoiseModel
 
 
 def evaluate(
-    method: Bindable,
+    method: Method,
     sample: Sample,
     metrics: Mapping[str, Bindable] | None = None,
     protocol: Protocol = Protocol(),  # noqa: B008
@@ -33,7 +34,8 @@ def evaluate(
         estimate: The estimate of an earlier result, so that it need not run again.
         clock: What times the denoiser.
     """
-    result, running = Result(estimate=estimate), method
+    result = Result(estimate=estimate)
+    running: Bindable = method
     try:
         if result.estimate is None:
             result.estimate, result.details["seconds"] = _denoise(method, sample, protocol, clock)
@@ -60,7 +62,8 @@ def measure(metric: Bindable, sample: Sample, estimate: FloatArray, border: int 
 
     if sample.clean is None:
         raise Skip("needs clean data")
-    call = _bind(metric, sample, noisy=part(sample.noisy), sigma=sample.coordinates.sigma)
+    truth = sample.true_noise or sample.noise
+    call = _bind(metric, sample, noisy=part(sample.noisy), sigma=truth.sigma, noise=truth)
     returned = call(part(sample.clean), part(estimate))
     if returned is None or len(getattr(returned, "shape", ())):
         raise BadArray(f"returned {type(returned).__name__}, not one number")
@@ -70,12 +73,15 @@ def measure(metric: Bindable, sample: Sample, estimate: FloatArray, border: int 
 
 
 def _denoise(
-    method: Bindable, sample: Sample, protocol: Protocol, clock: Callable[[], float]
+    method: Method, sample: Sample, protocol: Protocol, clock: Callable[[], float]
 ) -> tuple[FloatArray, float]:
-    call, y = _bind(method, sample), sample.noisy.copy()
+    told = method.adjustment.told(sample)
+    call, y = _bind(method, sample, noise=told), sample.noisy.copy()
+    if method.adjustment.stabilise:
+        call = _stabilising(method, sample, told)
     with np.errstate():  # Whatever the denoiser sets ends with the call.
         start = clock()
-        returned = computed(call(y, sample.noise.sigma))
+        returned = computed(call(y, told.sigma))
         seconds = clock() - start
     estimate = as_estimate(returned, y.shape)
     if sample.layout != "signal" and (protocol.clip_estimate or protocol.round_8bit):
@@ -83,6 +89,15 @@ def _denoise(
         if protocol.round_8bit:
             np.divide(np.rint(np.multiply(y, 255, out=y), out=y), 255, out=y)
     return estimate, seconds
+
+
+def _stabilising(method: Method, sample: Sample, told: NoiseModel) -> Callable[..., FloatArray]:
+    from denoisebench.noise.stabilise import stabilised  # It needs SciPy, which is slow to import.
+
+    def denoise(z: FloatArray, noise: NoiseModel) -> FloatArray:
+        return as_estimate(_bind(method, sample, noise=noise)(z, noise.sigma), z.shape)
+
+    return lambda y, _sigma: stabilised(denoise, y, told)
 
 
 def _bind(method: Bindable, sample: Sample, **more: object) -> Callable[..., Any]:

@@ -9,6 +9,7 @@ from denoisebench.api.arrays import FloatArray
 from denoisebench.api.errors import Skip
 from denoisebench.api.traits import Layout, Traits
 from denoisebench.components.component import Component
+from denoisebench.evaluation.adjustment import Adjustment
 from denoisebench.evaluation.seeds import generator_for
 
 _PLURALS = {"signal": "1-D signals", "gray": "gray images", "colour": "colour images"}
@@ -31,6 +32,7 @@ class Method:
     params: Mapping[str, Any]
     """Those that each call takes."""
     set_up: Callable[[], Callable[..., Any]]
+    adjustment: Adjustment
 
     @classmethod
     def of(
@@ -42,7 +44,11 @@ class Method:
     ) -> "Method":
         """From checked parameters, the items to fit on, and the reserved arguments of set-up."""
         for_setup, for_call = component.split(values)
-        return cls(component, for_call, partial(_set_up, component, for_setup, training, offered))
+        # A library's own `sigma` may be something else, such as a width for each axis.
+        names = [n for n in component.adjustments if isinstance(for_call.get(n), int | float)]
+        adjustment = Adjustment(**{name: for_call.pop(name) for name in names})
+        set_up = partial(_set_up, component, for_setup, training, offered)
+        return cls(component, for_call, set_up, adjustment)
 
     @cached_property
     def ready(self) -> Callable[..., Any]:

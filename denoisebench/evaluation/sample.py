@@ -16,8 +16,9 @@ class Item(NamedTuple):
     layout: Layout
     data_range: tuple[float, float] | None
     noisy: FloatArray | None = None
-    """Set, with `sigma`, if the item comes with real noise."""
+    """Set if the item comes with real noise."""
     sigma: float | None = None
+    """The σ of that noise, if the source states it."""
 
 
 class Coordinates(NamedTuple):
@@ -29,6 +30,7 @@ class Coordinates(NamedTuple):
     repeat: int = 0
     sigma: float = 0.0
     seed: int = 0
+    noise: str = ""
     swept: Mapping[str, Any] = {}
     """The values that sweeps set, by their columns in the results, such as `source.rate`."""
 
@@ -45,6 +47,8 @@ class Sample(NamedTuple):
     data_range: tuple[float, float] | None = None
     model: object = None
     """The source's probability model."""
+    true_noise: NoiseModel | None = None
+    """What metrics are told, where more is known than the denoiser is."""
 
 
 class Protocol(NamedTuple):

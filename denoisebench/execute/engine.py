@@ -20,6 +20,7 @@ from denoisebench.execute.scoring import OnResult, Scorer
 from denoisebench.execute.tuning import Tuner
 from denoisebench.plan.held_out import training_for
 from denoisebench.plan.plan import Plan
+from denoisebench.plan.scenario import Scenario
 from denoisebench.plan.sources import Source
 from denoisebench.suite.entry import Entry
 
@@ -37,10 +38,10 @@ def execute(
     def changed_file() -> str | None:
         return next((path for path, old in stamps.items() if stamp_of(path) != old), None)
 
-    # Each owner needs fresh processes, so its jobs are kept together, across sources.
-    by_owner: dict[object, dict[Source, list[Job]]] = {}
-    for source, job in _jobs(plan):
-        by_owner.setdefault(job.owner, {}).setdefault(source, []).append(job)
+    # Each owner needs fresh processes, so its jobs are kept together, across scenarios.
+    by_owner: dict[object, dict[Scenario, list[Job]]] = {}
+    for scenario, job in _jobs(plan):
+        by_owner.setdefault(job.owner, {}).setdefault(scenario, []).append(job)
     waiting = list(by_owner.values())
 
     store = Store(database_file() if options.cache else None, warn, changed_file)
@@ -51,33 +52,33 @@ def execute(
         while waiting:
             size = pool.size()
             wave, waiting = [each for own in waiting[:size] for each in own.items()], waiting[size:]
-            if sum(tuner.tune(source, jobs) for source, jobs in wave):
+            if sum(tuner.tune(scenario, jobs) for scenario, jobs in wave):
                 scheduler.finish()
-            if sum(scorer.probe(source, jobs) for source, jobs in wave):
+            if sum(scorer.probe(scenario, jobs) for scenario, jobs in wave):
                 scheduler.finish()
-            for source, jobs in wave:
-                scorer.score(source, jobs)
+            for scenario, jobs in wave:
+                scorer.score(scenario, jobs)
         scheduler.finish()
 
 
 def execute_in_foreground(plan: Plan, row: int, report: OnResult) -> None:
     """Run one row of the results in this process, with no cache, and let any exception out."""
     width = len(plan.denoisers)
-    source, job = [
-        (s, j) for s, j in _jobs(plan) if j.first_row <= row and (row - j.first_row) % width == 0
-    ][-1]
-    at = next(islice(plan.grid(source), (row - job.first_row) // width, None))
+    for scenario, job in _jobs(plan):
+        index, offset = divmod(row - job.first_row, width)
+        if offset == 0 and index < scenario.size:
+            break
+    at = next(islice(scenario.grid(), index, None))
     scheduler, results = Scheduler(foreground_pool(plan.suite.folder)), ResultCache(Store())
     tuner = Tuner(plan, scheduler, results)
-    tuner.tune(source, [job], [at.level])
+    tuner.tune(scenario, [job], [at.level])
     scheduler.finish()
-    Scorer(plan, scheduler, results, tuner, report).send(
-        source, [Case(row, job, at, tuner.choice(job, at))]
-    )
+    case = Case(row, job, at, tuner.choice(job, at))
+    Scorer(plan, scheduler, results, tuner, report).send(scenario, [case])
     scheduler.finish()
 
 
-def _jobs(plan: Plan) -> Iterator[tuple[Source, Job]]:
+def _jobs(plan: Plan) -> Iterator[tuple[Scenario, Job]]:
     suite, first_row = plan.suite, 0
     metrics, pickled = {metric.name: metric for metric in suite.metrics}, dict[str, bytes]()
 
@@ -87,10 +88,10 @@ def _jobs(plan: Plan) -> Iterator[tuple[Source, Job]]:
         key = key_of(*map(digest, items))
         return pickled.get(key) or pickled.setdefault(key, pickle.dumps(items)), key
 
-    for source in plan.sources:
-        noise = None if source.has_real_noise else suite.noise
+    for scenario in plan.scenarios:
+        source, noise = scenario.source, scenario.noise.entry if scenario.noise else None
         for row, denoiser in enumerate(plan.denoisers, first_row):
-            job = Job(source.name, row, denoiser, noise, metrics, suite.protocol)
+            job = Job(source.name, row, denoiser, noise, metrics, scenario.protocol)
             if any("model" in entry.asks_for for entry in job.entries):
                 (model, key), is_ours = source.model, source.entry.is_built_in
                 job = replace(job, model=model, model_key=key, is_model_ours=is_ours)
@@ -100,5 +101,5 @@ def _jobs(plan: Plan) -> Iterator[tuple[Source, Job]]:
                     job = replace(job, training=items, training_key=key)
             except Skip as reason:
                 job = replace(job, skip=str(reason))
-            yield source, job
-        first_row += plan.size_of(source)
+            yield scenario, job
+        first_row += scenario.size * len(plan.denoisers)

@@ -25,6 +25,8 @@ class NoisyInput:
     sigma: float
     """What a denoiser is told: in a blind suite, the estimate."""
     noisy: FloatArray
+    noise: str
+    """The noise's label."""
 
 
 def noisy_inputs(suite: SuiteLike) -> Iterator[NoisyInput]:
@@ -33,11 +35,12 @@ def noisy_inputs(suite: SuiteLike) -> Iterator[NoisyInput]:
         open_plan(suite, denoisers=False) as plan,
         closing(Hosts(plan.suite.folder, DEFAULT_TIMEOUT)) as hosts,
     ):
-        for source in plan.sources:
-            load, noise = lru_cache(1)(source.item), None
-            if (entry := plan.suite.noise) is not None:
-                model = source.model[0] if "model" in entry.asks_for else b""
-                noise = HostedMethod(entry, model, plan.suite.folder, hosts)
-            for at in plan.grid(source):
-                sample = draw(load(at.item), at, noise, plan.suite.protocol)
-                yield NoisyInput(*at[:4], sample.noise.sigma, sample.noisy)
+        for scenario in plan.scenarios:
+            source, noise = scenario.source, None
+            if scenario.noise is not None:
+                model = source.model[0] if "model" in scenario.noise.entry.asks_for else b""
+                noise = HostedMethod(scenario.noise.entry, model, plan.suite.folder, hosts)
+            load = lru_cache(1)(source.item)
+            for at in scenario.grid():
+                sample = draw(load(at.item), at, noise, scenario.protocol)
+                yield NoisyInput(*at[:4], sample.noise.sigma, sample.noisy, at.noise)

@@ -1,4 +1,4 @@
-"""A job, which is one denoiser on one source, and its cases."""
+"""A job, which is one denoiser in one scenario, and its cases."""
 
 import pickle
 import sys
@@ -21,7 +21,7 @@ from denoisebench.suite.entry import Entry
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    """All that the cases of one denoiser on one source share. A worker is sent it once."""
+    """All that the cases of one denoiser in one scenario share. A worker is sent it once."""
 
     source: str
     first_row: int

@@ -23,6 +23,7 @@ from denoisebench.execute.scheduler import Receive, Scheduler
 from denoisebench.execute.tasks import CaseTask
 from denoisebench.execute.tuning import Tuner
 from denoisebench.plan.plan import Plan
+from denoisebench.plan.scenario import Scenario
 from denoisebench.plan.sources import Source
 
 OnResult = Callable[[Case, Result], None]
@@ -45,25 +46,26 @@ class Scorer:
         """What a probe has made of its job's key and of the keys of the metrics."""
         self._probe_rows: set[int] = set()
 
-    def probe(self, source: Source, jobs: Sequence[Job]) -> bool:
+    def probe(self, scenario: Scenario, jobs: Sequence[Job]) -> bool:
         """Send the probes that these jobs need, and say whether there are any."""
         jobs = [job for job in jobs if job.needs_probe and self._results.store.is_open]
-        firsts = {item.layout: name for name, item in reversed(source.summaries.items())}.values()
-        for cases in self._cases(source, jobs, lambda at: at.repeat == 0 and at.item in firsts):
+        items = reversed(scenario.source.summaries.items())
+        firsts = {item.layout: name for name, item in items}.values()
+        for cases in self._cases(scenario, jobs, lambda at: at.repeat == 0 and at.item in firsts):
             self._probe_rows.update(case.row for case in cases)
-            self.send(source, cases)
+            self.send(scenario, cases)
         return bool(jobs)
 
-    def score(self, source: Source, jobs: Sequence[Job]) -> None:
+    def score(self, scenario: Scenario, jobs: Sequence[Job]) -> None:
         """Send all other cases of these jobs. Their probes must have been answered."""
-        for cases in self._cases(source, jobs, lambda at: True):
-            self.send(source, [case for case in cases if case.row not in self._probe_rows])
+        for cases in self._cases(scenario, jobs, lambda at: True):
+            self.send(scenario, [case for case in cases if case.row not in self._probe_rows])
 
-    def send(self, source: Source, cases: Sequence[Case]) -> None:
+    def send(self, scenario: Scenario, cases: Sequence[Case]) -> None:
         """Score cases, which come job by job."""
-        load, rest = cache(source.item), []
+        load, rest = cache(scenario.source.item), []
         for job, own in groupby(cases, attrgetter("job")):
-            tasks = list(self._tasks(source, list(own), load))
+            tasks = list(self._tasks(scenario, list(own), load))
             # One case of each job goes first, so that workers compile different kernels.
             self._scheduler.send(job, tasks[:1])
             rest.append((job, tasks[1:]))
@@ -71,11 +73,11 @@ class Scorer:
             self._scheduler.send(job, tasks)
 
     def _cases(
-        self, source: Source, jobs: Sequence[Job], is_wanted: Callable[[Coordinates], bool]
+        self, scenario: Scenario, jobs: Sequence[Job], is_wanted: Callable[[Coordinates], bool]
     ) -> Iterator[list[Case]]:
         width, choice = len(self._plan.denoisers), self._tuner.choice
-        grid = (each for each in enumerate(self._plan.grid(source)) if is_wanted(each[1]))
-        for chunk, values in _chunks(source, grid) if jobs else ():
+        grid = (each for each in enumerate(scenario.grid()) if is_wanted(each[1]))
+        for chunk, values in _chunks(scenario.source, grid) if jobs else ():
             if values > _LARGE_VALUES:
                 self._scheduler.make_room()
             yield [
@@ -85,11 +87,11 @@ class Scorer:
             ]
 
     def _tasks(
-        self, source: Source, cases: list[Case], load: Callable[[str], Item]
+        self, scenario: Scenario, cases: list[Case], load: Callable[[str], Item]
     ) -> Iterator[tuple[CaseTask, Receive]]:
         """Report the cases of one job that need no worker, and give a task for each other."""
-        job, levels, results = cases[0].job, sorted(self._plan.levels(source)), self._results
-        is_early = source in self._plan.sources[:MAX_PREVIEWS]
+        job, levels, results = cases[0].job, sorted(scenario.levels), self._results
+        source, is_early = scenario.source, scenario in self._plan.scenarios[:MAX_PREVIEWS]
         shown = (source.names[0], levels[len(levels) // 2], 0) if is_early else None
         unprobed = job.keys_after(None)
         for case in cases:

@@ -1,4 +1,4 @@
-"""Choosing the parameters of each tuned denoiser, for each source and noise level."""
+"""Choosing the parameters of each tuned denoiser, for each scenario and level."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -17,7 +17,7 @@ from denoisebench.execute.scheduler import Scheduler
 from denoisebench.execute.tasks import SearchTask
 from denoisebench.plan.held_out import TuningData, tuning_data
 from denoisebench.plan.plan import Plan
-from denoisebench.plan.sources import Source
+from denoisebench.plan.scenario import Scenario
 
 
 class Tuner:
@@ -33,12 +33,12 @@ class Tuner:
         choices = self._choices[job, at.level]
         return choices[self._folds[job].get(at.item, 0) if len(choices) > 1 else 0]
 
-    def tune(self, source: Source, jobs: Sequence[Job], levels: Sequence[float] = ()) -> bool:
+    def tune(self, scenario: Scenario, jobs: Sequence[Job], levels: Sequence[float] = ()) -> bool:
         """Begin the choices of these jobs, by default at every level. Say if any is pending."""
-        levels = levels or self._plan.levels(source)
+        levels = levels or scenario.levels
         for job in jobs:
-            if job.denoiser.tuning and not job.skip and source.names_for(job.denoiser):
-                data = tuning_data(self._plan, job.denoiser, source)
+            if job.denoiser.tuning and not job.skip and scenario.source.names_for(job.denoiser):
+                data = tuning_data(self._plan, job.denoiser, scenario)
                 for level in levels:
                     self._search(job, level, data)
             else:

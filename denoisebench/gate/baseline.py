@@ -65,12 +65,13 @@ def _read(path: Path) -> bytes:
 def _is_whole(snapshot: Snapshot) -> bool:
     """Without these records, a change of data or noise would go unseen."""
     items = {(item.source, item.item) for item in snapshot.items}
-    draws = {(draw.source, draw.item, draw.level, draw.repeat) for draw in snapshot.draws}
+    draws = {draw.key for draw in snapshot.draws}
     return all(
         key.method in snapshot.methods
         and key.source in snapshot.sources
         and (key.source, key.item) in items
         and key[1:] in draws
+        and key.noise in ("", *snapshot.noises)
         for key in snapshot.by_key
     )
 

@@ -18,6 +18,10 @@ _NOISE_ABSOLUTE = 1e-4
 def mismatches(old: Snapshot, new: Snapshot) -> list[Finding]:
     """Each change of data, noise or protocol. Any of them makes a change in score meaningless."""
     found = [("", detail) for detail in _differences(old.setup, new.setup)]
+    for name in sorted(old.noises.keys() & new.noises.keys()):
+        found += [
+            (f"{name} noise", text) for text in _differences(old.noises[name], new.noises[name])
+        ]
     for name in sorted(old.metrics.keys() & new.metrics.keys()):
         details = _differences(dict(old.metrics[name]), dict(new.metrics[name]))
         found += [(f"metric {name}", detail) for detail in details]
@@ -75,10 +79,12 @@ def _same_values(old: StoredItem, new: StoredItem) -> bool:
 
 
 def _changed_draws(old: Snapshot, new: Snapshot) -> Iterator[tuple[str, str]]:
-    known = {(draw.source, draw.item, draw.level, draw.repeat): draw for draw in old.draws}
-    redrawn = []
+    known, redrawn = {draw.key: draw for draw in old.draws}, []
     for draw in new.draws:
-        before = known.get((draw.source, draw.item, draw.level, draw.repeat), draw)
+        before = known.get(draw.key, draw)
+        if draw.level == 0:  # Real noise is the same whatever σ a release finds in it.
+            checksum = before.checksum * (before.sigma or 1) / (draw.sigma or 1)
+            before = before.model_copy(update={"sigma": draw.sigma, "checksum": checksum})
         if not math.isclose(before.sigma, draw.sigma, rel_tol=_SIGMA_RELATIVE):
             yield place(dict(draw)), f"the noise's sigma was {before.sigma}, and is {draw.sigma}"
         elif not abs(before.checksum - draw.checksum) <= _NOISE_ABSOLUTE:

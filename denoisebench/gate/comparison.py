@@ -20,6 +20,7 @@ _TIMER_NOISE = 0.05
 def compare(old: Snapshot, new: Snapshot) -> Verdict:
     """Compare the cases that both runs have, by the tolerances of the new one."""
     check_names(new)
+    old, new = old.named_as(new), new.named_as(old)
     blockers = mismatches(old, new)
     findings = [*crashes(new), *blockers, *missing(old, new), *changed_settings(old, new)]
     shared: defaultdict[str, list[_Pair]] = defaultdict(list)
@@ -45,22 +46,25 @@ def _changed_scores(
     by_case, by_mean = (
         Yardstick.of(run.gate, extent, name, metric, method, label) for extent in extents
     )
-    groups: defaultdict[tuple[str, float], list[tuple[float, float]]] = defaultdict(list)
+    groups: defaultdict[tuple[str, str, float], list[tuple[float, float]]] = defaultdict(list)
     reported = set()
     for before, after in pairs:
         if name not in before.scores or name not in after.scores:
             continue
         old, new = before.scores[name], after.scores[name]
         if by_case.excess(old, new):
-            reported.add((after.source, after.level))
+            reported.add((after.source, after.noise, after.level))
             yield _finding(by_case, old, new, method, place(after.key._asdict()))
         # One infinite score would hide every other in the mean.
         if math.isfinite(bounded(old, metric) - bounded(new, metric)):
-            groups[after.source, after.level].append((bounded(old, metric), bounded(new, metric)))
-    for (source, level), scores in groups.items():
+            groups[after.source, after.noise, after.level].append(
+                (bounded(old, metric), bounded(new, metric))
+            )
+    for (source, noise, level), scores in groups.items():
         old, new = map(fmean, zip(*scores, strict=True))
-        if by_mean.excess(old, new) and (len(scores) > 1 or (source, level) not in reported):
-            where = f"{place({'source': source, 'level': level})}, mean of {len(scores):,}"
+        if by_mean.excess(old, new) and (len(scores) > 1 or (source, noise, level) not in reported):
+            where = place({"source": source, "noise": noise, "level": level})
+            where += f", mean of {len(scores):,}"
             yield _finding(by_mean, old, new, method, where)
 
 

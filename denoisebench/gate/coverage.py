@@ -12,8 +12,9 @@ from denoisebench.gate.verdict import Finding, FindingKind, place
 _GROUPS = [
     ("source",),
     ("method",),
+    ("noise",),
     ("source", "item"),
-    ("level",),
+    ("noise", "level"),
     ("repeat",),
     ("method", "source"),
     CaseKey._fields,

@@ -17,7 +17,14 @@ from pydantic import ValidationError
 
 from denoisebench.api.errors import InputError
 from denoisebench.gate.files import append_whole
-from denoisebench.gate.snapshot import Snapshot, Stored, StoredCase, StoredMetric, rounded
+from denoisebench.gate.snapshot import (
+    NoiseName,
+    Snapshot,
+    Stored,
+    StoredCase,
+    StoredMetric,
+    rounded,
+)
 from denoisebench.gate.tolerances import Yardstick, bounded
 from denoisebench.gate.verdict import place
 from denoisebench.results.manifest import first_fault
@@ -29,6 +36,7 @@ class ScoreKey(NamedTuple):
 
     method: str
     source: str
+    noise: str
     level: float
     metric: str
 
@@ -42,6 +50,7 @@ class Means(Stored):
     method: str
     label: str
     source: str
+    noise: NoiseName = ""
     level: float
     inputs: str
     """A hash of the data, noise and protocol. Means compare only while it stays the same."""
@@ -51,7 +60,7 @@ class Means(Stored):
 class HistoryEntry(Stored):
     """One run, as a line of a history. `denoisebench_history` is the format's version."""
 
-    denoisebench_history: Literal[1]
+    denoisebench_history: Literal[1, 2]
     commit: str
     created: str
     suite: str
@@ -62,7 +71,7 @@ class HistoryEntry(Stored):
     @cached_property
     def series(self) -> dict[ScoreKey, Means]:
         return {
-            ScoreKey(means.method, means.source, means.level, metric): means
+            ScoreKey(means.method, means.source, means.noise, means.level, metric): means
             for means in self.means
             for metric in means.scores.keys() & self.metrics.keys()
         }
@@ -81,19 +90,17 @@ class Event:
 
 def entry_of(snapshot: Snapshot, *, commit: str, created: str) -> HistoryEntry:
     """Average a run's cases."""
-    groups: defaultdict[tuple[str, str, float], list[StoredCase]] = defaultdict(list)
+    groups: defaultdict[tuple[str, str, str, float], list[StoredCase]] = defaultdict(list)
     for case in snapshot.cases:
-        groups[case.method, case.source, case.level].append(case)
+        groups[case.method, case.source, case.noise, case.level].append(case)
     # Coarse rounding, since a hash has no tolerance for another machine's arithmetic.
     items = {(i.source, i.item): (i.shape, rounded(i.checksum)) for i in snapshot.items}
-    draws = {
-        (d.source, d.item, d.level, d.repeat): (rounded(d.sigma), round(d.checksum, 2) + 0.0)
-        for d in snapshot.draws
-    }
+    draws = {d.key: (rounded(d.sigma), round(d.checksum, 2) + 0.0) for d in snapshot.draws}
     means = []
-    for (method, source, level), cases in sorted(groups.items()):
+    for (method, source, noise, level), cases in sorted(groups.items()):
         inputs = [(items[source, case.item], draws[case.key[1:]]) for case in cases]
-        text = json.dumps([snapshot.setup, snapshot.sources[source].data_range, inputs])
+        setup = dict(sorted((snapshot.setup | snapshot.noises.get(noise, {})).items()))
+        text = json.dumps([setup, snapshot.sources[source].data_range, inputs])
         scores = {
             name: rounded(fmean(bounded(case.scores[name], metric) for case in cases))
             for name, metric in snapshot.metrics.items()
@@ -101,10 +108,18 @@ def entry_of(snapshot: Snapshot, *, commit: str, created: str) -> HistoryEntry:
         }
         label, key = snapshot.methods[method].label, hashlib.sha256(text.encode()).hexdigest()[:8]
         means += [
-            Means(method=method, label=label, source=source, level=level, inputs=key, scores=scores)
+            Means(
+                method=method,
+                label=label,
+                source=source,
+                noise=noise,
+                level=level,
+                inputs=key,
+                scores=scores,
+            )
         ]
     return HistoryEntry(
-        denoisebench_history=1,
+        denoisebench_history=snapshot.denoisebench_baseline,
         commit=commit,
         created=created,
         suite=snapshot.suite,
@@ -128,7 +143,17 @@ def read_history(path: Path) -> list[HistoryEntry]:
             raise InputError(
                 f"{path}, line {number}: not an entry of a history ({first_fault(error)})"
             ) from None
-    return entries
+    return _with_noises_named(entries)
+
+
+def _with_noises_named(entries: list[HistoryEntry]) -> list[HistoryEntry]:
+    """A suite's only noise has no name. Give it the one that it has in runs with several."""
+    names = {means.inputs: means.noise for entry in entries for means in entry.means if means.noise}
+
+    def named(means: Means) -> Means:
+        return means.model_copy(update={"noise": means.noise or names.get(means.inputs, "")})
+
+    return [entry.model_copy(update={"means": list(map(named, entry.means))}) for entry in entries]
 
 
 def append_entry(entry: HistoryEntry, path: Path) -> None:

@@ -1,4 +1,4 @@
-"""A history as a figure: a panel for each source, level and metric, and a line for each method."""
+"""A history as a figure: a panel for each scenario, level and metric, with each method's line."""
 
 import io
 import math
@@ -24,12 +24,12 @@ _TICKS = 8
 
 def plot_history(entries: Sequence[HistoryEntry], events: Sequence[Event], path: Path) -> None:
     """Draw each score across commits, with its drops ringed."""
-    panels: defaultdict[tuple[str, float, str], list[ScoreKey]] = defaultdict(list)
+    panels: defaultdict[tuple[str, str, float, str], list[ScoreKey]] = defaultdict(list)
     for series in sorted({series for entry in entries for series in entry.series}):
         panels[series[1:]].append(series)
     if not 0 < len(panels) <= MAX_PANELS:
         raise InputError(
-            f"a plot takes 1 to {MAX_PANELS} combinations of source, level and metric, "
+            f"a plot takes 1 to {MAX_PANELS} combinations of source, noise, level and metric, "
             f"not {len(panels):,}"
         )
     methods = sorted({series.method for panel in panels.values() for series in panel})

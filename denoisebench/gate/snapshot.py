@@ -4,13 +4,13 @@ import json
 import math
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from denoisebench.api.errors import Status
 from denoisebench.api.traits import Direction
-from denoisebench.results.manifest import Manifest
+from denoisebench.results.manifest import Manifest, NoiseRecord
 from denoisebench.results.run import Run
 from denoisebench.suite.gate import Gate
 
@@ -23,6 +23,11 @@ class CaseKey(NamedTuple):
     item: str
     level: float
     repeat: int
+    noise: str = ""
+    """Empty for real noise, and in a suite with only one."""
+
+
+NoiseName = Annotated[str, Field(exclude_if=lambda name: not name)]
 
 
 class Stored(BaseModel):
@@ -71,11 +76,17 @@ class StoredDraw(Stored):
     """The noise that every method met on one item."""
 
     source: str
+    noise: NoiseName = ""
     item: str
     level: float
     repeat: int
     sigma: float
     checksum: float
+
+    @property
+    def key(self) -> tuple[Any, ...]:
+        """That of each case on it, less the method."""
+        return self.source, self.item, self.level, self.repeat, self.noise
 
 
 class StoredCase(Stored):
@@ -83,6 +94,7 @@ class StoredCase(Stored):
 
     method: str
     source: str
+    noise: NoiseName = ""
     item: str
     level: float
     repeat: int
@@ -91,18 +103,20 @@ class StoredCase(Stored):
 
     @property
     def key(self) -> CaseKey:
-        return CaseKey(self.method, self.source, self.item, self.level, self.repeat)
+        return CaseKey(self.method, self.source, self.item, self.level, self.repeat, self.noise)
 
 
 class Snapshot(Stored):
     """A run, in an order that does not depend on the order of its suite."""
 
-    denoisebench_baseline: Literal[1]
-    """The version of the format."""
+    denoisebench_baseline: Literal[1, 2]
+    """The version of the format. It is 2 if there are several noises, which then have names."""
     suite: str
     numpy: str
     setup: dict[str, Any]
     """The seed, the noise and the protocol: scores compare only if all of these agree."""
+    noises: dict[str, dict[str, Any]] = Field(default={}, exclude_if=lambda noises: not noises)
+    """Where there are several, each one's part of the `setup`, by name."""
     gate: Gate
     metrics: dict[str, StoredMetric]
     methods: dict[str, StoredMethod]
@@ -122,17 +136,51 @@ class Snapshot(Stored):
     def by_key(self) -> dict[CaseKey, StoredCase]:
         return {case.key: case for case in self.cases}
 
+    def named_as(self, other: "Snapshot") -> "Snapshot":
+        """With its one noise named, if the other run has several, so that their cases match."""
+        noise = {key: value for key, value in self.setup.items() if key.startswith("noise.")}
+        if not (noise and other.noises):
+            return self
+        name = next(
+            (name for name, each in other.noises.items() if each == noise), noise["noise.use"]
+        )
+        real = {draw.source for draw in other.draws if not draw.noise}
+
+        def named(record: Any) -> Any:
+            return record if record.source in real else record.model_copy(update={"noise": name})
+
+        changes = {
+            "setup": {key: value for key, value in self.setup.items() if key not in noise},
+            "noises": {name: noise},
+            "draws": list(map(named, self.draws)),
+            "cases": list(map(named, self.cases)),
+            "troubles": {
+                k if k.source in real else k._replace(noise=name): v
+                for k, v in self.troubles.items()
+            },
+        }
+        return Snapshot.model_validate(
+            {key: getattr(self, key) for key in Snapshot.model_fields} | changes
+        )
+
 
 def snapshot_of(run: Run) -> Snapshot:
     """What the gate needs of a run."""
     manifest = run.manifest
     metrics = sorted(metric.name for metric in manifest.metrics)
     timed = {method.name for method in manifest.methods if method.timed}
+    noises = {noise.name: _settings(noise) for noise in manifest.noises}
+    setup = {"seed": manifest.seed} | {
+        f"protocol.{name}": value for name, value in manifest.protocol
+    }
+    if len(noises) == 1:
+        setup |= noises.popitem()[1]
     cases: dict[CaseKey, StoredCase] = {}
-    draws: dict[tuple[str, str, float, int], StoredDraw] = {}
+    draws: dict[tuple[Any, ...], StoredDraw] = {}
     troubles: dict[CaseKey, tuple[Status, str]] = {}
     for row in run.results.to_dict("records"):
-        key = CaseKey(row["method"], row["source"], row["item"], float(row["level"]), row["repeat"])
+        where = row["source"], row["item"], float(row["level"]), row["repeat"]
+        key = CaseKey(row["method"], *where, row["noise"] if row["noise"] in noises else "")
         if row["status"] != Status.OK or row["message"]:
             troubles[key] = Status(row["status"]), row["message"]
         if row["status"] != Status.OK:
@@ -140,6 +188,7 @@ def snapshot_of(run: Run) -> Snapshot:
         if key[1:] not in draws:
             draws[key[1:]] = StoredDraw(
                 source=key.source,
+                noise=key.noise,
                 item=key.item,
                 level=key.level,
                 repeat=key.repeat,
@@ -150,10 +199,11 @@ def snapshot_of(run: Run) -> Snapshot:
             seconds = rounded(row["seconds"], 3) if key.method in timed else None
             cases[key] = StoredCase(**key._asdict(), scores=scores, seconds=seconds)
     return Snapshot(
-        denoisebench_baseline=1,
+        denoisebench_baseline=2 if noises else 1,
         suite=manifest.name,
         numpy=manifest.versions.get("numpy", "unknown"),
-        setup=_sorted(_setup(manifest)),
+        setup=_sorted(setup),
+        noises=_sorted(noises),
         gate=Gate.model_validate(manifest.suite.get("gate", {})),
         metrics=_sorted({m.name: _fields(m, StoredMetric) for m in manifest.metrics}),
         methods=_sorted({m.name: _fields(m, StoredMethod) for m in manifest.methods}),
@@ -171,14 +221,10 @@ def rounded(value: float, digits: int = 6) -> float:
     return float(f"{value:.{digits}g}")
 
 
-def _setup(manifest: Manifest) -> dict[str, Any]:
+def _settings(noise: NoiseRecord) -> dict[str, Any]:
     # Levels are left out, as adding one only adds cases.
-    noise = manifest.noise.model_dump(mode="json", exclude={"levels"}) if manifest.noise else {}
-    return {
-        "seed": manifest.seed,
-        **{f"noise.{name}": value for name, value in noise.items()},
-        **{f"protocol.{name}": value for name, value in manifest.protocol},
-    }
+    settings = noise.model_dump(mode="json", exclude={"name", "levels"})
+    return {f"noise.{name}": value for name, value in settings.items()}
 
 
 def _items(manifest: Manifest) -> Iterator[StoredItem]:

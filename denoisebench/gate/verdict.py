@@ -7,6 +7,14 @@ from enum import Enum
 from denoisebench.api.errors import ExitCode
 from denoisebench.api.text import counted
 
+_FORMS = {
+    "source": "{}",
+    "noise": "{} noise",
+    "item": "{}",
+    "level": "level {:.10g}",
+    "repeat": "repeat {}",
+}
+
 
 class FindingKind(Enum):
     """The kinds of finding, from the gravest down."""
@@ -70,5 +78,5 @@ class Verdict:
 
 def place(fields: Mapping[str, object]) -> str:
     """Name a case, or a group of them, as in `set12, house, level 25, repeat 0`."""
-    forms = {"source": "{}", "item": "{}", "level": "level {:.10g}", "repeat": "repeat {}"}
-    return ", ".join(form.format(fields[name]) for name, form in forms.items() if name in fields)
+    known = (name for name in _FORMS if fields.get(name, "") != "")
+    return ", ".join(_FORMS[name].format(fields[name]) for name in known)

@@ -1,6 +1,6 @@
 """What is known of the noise in a sample."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -52,3 +52,25 @@ class NoiseModel:
         if self.photon:
             return self.photon * np.maximum(values, 0) + self.read_noise**2
         return np.full(np.shape(values), self.sigma**2)
+
+    def scaled(self, factor: float) -> "NoiseModel":
+        """Noise of the same kind whose deviation is `factor` times as large."""
+        return replace(
+            self,
+            sigma=self.sigma * factor,
+            photon=self.photon * factor**2,
+            read_noise=self.read_noise * factor,
+            curve=None if self.curve is None else self.curve * [[1], [factor**2]],
+            origin="assumed",
+        )
+
+    @property
+    def kind(self) -> str:
+        """In a word or two, as in `white` or `photon, correlated`."""
+        features = {
+            "photon": self.photon,
+            "signal-dependent": self.curve is not None,
+            "correlated": self.correlation is not None,
+            "impulsive": self.impulses,
+        }
+        return ", ".join(name for name, has in features.items() if has) or "white"

@@ -11,8 +11,8 @@ from denoisebench.api.errors import InputError, Skip
 from denoisebench.components.component import Component
 from denoisebench.evaluation.sample import Coordinates, Item
 from denoisebench.evaluation.seeds import seed_of
-from denoisebench.plan.levels import sigma_of
 from denoisebench.plan.plan import Plan
+from denoisebench.plan.scenario import Scenario
 from denoisebench.plan.sources import Source, Summary, unscored
 from denoisebench.suite.entry import Entry
 from denoisebench.suite.reading import RawSuite
@@ -28,7 +28,7 @@ MAX_TUNING_SAMPLES = 2**23
 
 
 class TuningData(NamedTuple):
-    """What one denoiser is tuned on, for one source."""
+    """What one denoiser is tuned on, in one scenario."""
 
     items: dict[str, Item]
     summaries: dict[str, Summary]
@@ -64,8 +64,9 @@ def _all_unscored(source: Source, scored: Source | None) -> list[FloatArray]:
     return [item.clean for item in items]
 
 
-def tuning_data(plan: Plan, denoiser: Entry, scored: Source) -> TuningData:
-    """The items and samples on which a denoiser's parameters are chosen for a source."""
+def tuning_data(plan: Plan, denoiser: Entry, scenario: Scenario) -> TuningData:
+    """The items and samples on which a denoiser's parameters are chosen for a scenario."""
+    scored = scenario.source
     assert denoiser.tuning is not None
     fold_of: dict[str, int] = {}
     names = _shuffled(scored.names_for(denoiser), scored.seed)
@@ -84,14 +85,14 @@ def tuning_data(plan: Plan, denoiser: Entry, scored: Source) -> TuningData:
 
     by_name, settings = {item.name: item for item in items}, plan.suite.settings
     summaries = {item.name: Summary.of(item) for item in items}
-    grids: dict[float, list[Coordinates]] = {level: [] for level in plan.levels(scored)}
+    grids: dict[float, list[Coordinates]] = {level: [] for level in scenario.levels}
     if denoiser.mode == "oracle":
-        for at in plan.grid(scored):
+        for at in scenario.grid():
             grids[at.level] += [at] * (at.item in by_name)
     else:
         for (name, item), level in product(summaries.items(), grids):
             seed = seed_of(settings.seed, "tune", scored.name, name, float(level))
-            sigma = sigma_of(settings.noise, level, item)
+            sigma = scenario.sigma(level, item)
             grids[level].append(Coordinates(scored.name, name, level, 0, sigma, seed))
     return TuningData(by_name, summaries, grids, fold_of)
 

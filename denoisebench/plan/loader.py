@@ -17,7 +17,6 @@ from denoisebench.components.params import check_params
 from denoisebench.evaluation.method import Method
 from denoisebench.evaluation.sample import Item
 from denoisebench.evaluation.seeds import generator_for
-from denoisebench.noise.estimate import estimate_sigma
 from denoisebench.suite.entry import Entry
 
 MAX_ITEMS = 2_000_000
@@ -101,5 +100,5 @@ def _as_item(name: str, loaded: ArrayLike | Pair, source: Dataset | Synthetic) -
     if loaded.sigma is not None and not 0 <= loaded.sigma < math.inf:
         raise InputError(f"its sigma must be finite and not negative, not {loaded.sigma}")
     unit = high - low if is_image else 1
-    sigma = estimate_sigma(noisy) if loaded.sigma is None else loaded.sigma / unit
+    sigma = None if loaded.sigma is None else loaded.sigma / unit
     return Item(name, scaled(clean), layout, data_range, noisy, sigma)

@@ -1,18 +1,18 @@
 """The plan: a suite with its sources opened and every remaining check made."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
 from pathlib import Path
 
+from denoisebench.api.columns import REAL_NOISE
 from denoisebench.api.environment import DEFAULT_TIMEOUT
 from denoisebench.api.errors import InputError, Unavailable, did_you_mean
 from denoisebench.api.traits import Kind
-from denoisebench.evaluation.sample import Coordinates
-from denoisebench.evaluation.seeds import seed_of
-from denoisebench.plan.levels import sigma_of
+from denoisebench.evaluation.sample import Protocol
+from denoisebench.plan.scenario import Scenario
 from denoisebench.plan.sources import Source, unscored
 from denoisebench.processes.hosts import Hosts
 from denoisebench.suite.entry import Entry
@@ -33,41 +33,39 @@ class Plan:
     """The sources that denoisers name to learn from or to be tuned on."""
     left_out: list[tuple[Kind, str, str]]
 
+    @cached_property
+    def scenarios(self) -> list[Scenario]:
+        """Each source under each noise, in the order of the results."""
+        settings, noises = self.suite.settings, self.suite.noises
+        rules = settings.protocol.model_dump(exclude={"average"})
+        is_all_blind = bool(noises) and all(noise.section.blind for noise in noises)
+        scenarios = []
+        for source in self.sources:
+            label = source.entry.label
+            own = [noise for noise in noises if label in (noise.section.sources or [label])]
+            if source.has_real_noise or not own:
+                scenarios.append(Scenario(source, None, 1, Protocol(is_all_blind, **rules)))
+                continue
+            for noise in own:
+                protocol = Protocol(noise.section.blind, **rules)
+                scenarios.append(Scenario(source, noise, settings.repeats, protocol))
+        return scenarios
+
     @property
     def entries(self) -> list[Entry]:
-        """Those that run in workers: the denoisers, the noise and the metrics."""
-        return [*self.denoisers, *filter(None, [self.suite.noise]), *self.suite.metrics]
+        """Those that run in workers: the denoisers, the noises and the metrics."""
+        return [*self.denoisers, *(noise.entry for noise in self.suite.noises), *self.suite.metrics]
 
     @cached_property
     def swept(self) -> list[str]:
         """The columns that swept parameters get in the results."""
-        entries = [*(source.entry for source in self.sources), *self.denoisers]
+        entries = [*(source.entry for source in self.sources), *self.entries]
         return list({column: None for entry in entries for column in entry.columns})
 
     @property
     def size(self) -> int:
         """The number of cases."""
-        return sum(map(self.size_of, self.sources))
-
-    def levels(self, source: Source) -> list[int | float]:
-        noise = self.suite.settings.noise
-        return [0] if noise is None or source.has_real_noise else noise.levels
-
-    def grid(self, source: Source) -> Iterator[Coordinates]:
-        """A source's samples, in the order of the results: by item, then level, then repeat."""
-        settings, swept = self.suite.settings, source.entry.columns
-        for (name, item), level in product(source.summaries.items(), self.levels(source)):
-            sigma = sigma_of(settings.noise, level, item)
-            for repeat in range(1 if source.has_real_noise else settings.repeats):
-                seed = seed_of(settings.seed, source.name, name, float(level), repeat)
-                yield Coordinates(source.name, name, level, repeat, sigma, seed, swept)
-
-    def size_of(self, source: Source) -> int:
-        """The number of cases on one source."""
-        draws = (
-            1 if source.has_real_noise else len(self.levels(source)) * self.suite.settings.repeats
-        )
-        return len(source.names) * draws * len(self.denoisers)
+        return sum(scenario.size for scenario in self.scenarios) * len(self.denoisers)
 
 
 @contextmanager
@@ -113,11 +111,13 @@ def make_plan(suite: Suite, hosts: Hosts | None = None) -> Plan:
             denoisers.append(denoiser)
 
     plan = Plan(suite, sources, denoisers, side_sources, left_out)
+    for scenario in plan.scenarios:
+        _check_levels(scenario, problems)
     for source in sources:
-        _check_source(plan, source, problems)
+        _check_border(plan, source, problems)
         _check_held_out(plan, source, problems)
     if suite.denoisers:
-        _check_expectations(suite, problems)
+        _check_expectations(plan, problems)
     problems.raise_any(suite.raw)
     if not sources or (not denoisers and any(kind == "denoiser" for kind, _, _ in left_out)):
         reasons = "".join(f"\n  {label}: {reason}" for _, label, reason in left_out)
@@ -126,21 +126,22 @@ def make_plan(suite: Suite, hosts: Hosts | None = None) -> Plan:
 
 
 def _check_size(suite: Suite, sources: list[Source]) -> None:
-    noise = suite.settings.noise
-    draws = len(noise.levels) * suite.settings.repeats if noise else 1
+    draws = sum(len(noise.section.levels) for noise in suite.noises) * suite.settings.repeats or 1
     size = sum(len(source.names) for source in sources) * draws * max(len(suite.denoisers), 1)
     if size > MAX_CASES:
         raise InputError(f"the suite reaches {size:,} cases, past the limit of {MAX_CASES:,}")
 
 
-def _check_source(plan: Plan, source: Source, problems: Problems) -> None:
-    settings = plan.suite.settings
-    one_of_each_shape = {summary.shape: summary for summary in source.summaries.values()}
-    with problems.at(("noise", settings.noise.scale if settings.noise else "")):
-        for summary in one_of_each_shape.values():
-            sigma_of(settings.noise, max(plan.levels(source)), summary)
-    border = settings.protocol.crop_border
-    images = (item for item in one_of_each_shape.values() if item.layout != "signal")
+def _check_levels(scenario: Scenario, problems: Problems) -> None:
+    noise = scenario.noise
+    with problems.at((*noise.entry.location, noise.section.scale) if noise else ("noise",)):
+        for item in scenario.source.summaries.values():
+            scenario.sigma(max(scenario.levels), item)
+
+
+def _check_border(plan: Plan, source: Source, problems: Problems) -> None:
+    border = plan.suite.settings.protocol.crop_border
+    images = (item for item in source.summaries.values() if item.layout != "signal")
     if any(min(image.shape[:2]) <= 2 * border for image in images):
         message = f"a border of {border} leaves nothing of an image in {source.name}"
         problems.add(("protocol", "crop_border"), message)
@@ -164,10 +165,13 @@ def _check_held_out(plan: Plan, scored: Source, problems: Problems) -> None:
             )
 
 
-def _check_expectations(suite: Suite, problems: Problems) -> None:
+def _check_expectations(plan: Plan, problems: Problems) -> None:
     """A misspelt name would otherwise pass as "not checked"."""
+    suite = plan.suite
+    noises_on = Counter(scenario.source.name for scenario in plan.scenarios)
     known = {
         "source": {entry.name for entry in suite.sources},
+        "noise": {REAL_NOISE, *(noise.entry.name for noise in suite.noises)},
         "denoiser": {denoiser.name for denoiser in suite.denoisers},
         "metric": {entry.name for entry in suite.metrics},
     }
@@ -175,6 +179,10 @@ def _check_expectations(suite: Suite, problems: Problems) -> None:
     for index, entry in enumerate(suite.settings.expect):
         if entry.source is None and len(suite.sources) > 1 and entry.check != "none":
             problems.add(("expect", index), "'source' is needed, as the suite has several")
+        if entry.noise is None and any(
+            n > 1 for name, n in noises_on.items() if entry.source in (None, name)
+        ):
+            problems.add(("expect", index), "'noise' is needed, as the source gets several")
         for key, names in known.items():
             name = getattr(entry, key)
             is_free = key == "denoiser" and entry.check == "none"

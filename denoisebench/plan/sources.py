@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from denoisebench.api.arrays import checksum, digest
+from denoisebench.api.arrays import FloatArray, checksum, digest
 from denoisebench.api.errors import InputError
 from denoisebench.api.traits import Layout
 from denoisebench.cache.keys import joint_key, params_key
@@ -30,18 +30,27 @@ class Summary(NamedTuple):
     sha256: str
     checksum: float
     root_mean_square: float
+    mean: float
+    greatest: float
     data_range: tuple[float, float] | None
     real_sigma: float | None
+    """The deviation of the noise that it came with: as its source states it, or as measured."""
     real_noisy: str | None
     """The hash of the noisy version that it came with."""
 
     @classmethod
     def of(cls, item: Item) -> "Summary":
-        clean, flat = item.clean, item.clean.ravel()
-        size = math.sqrt(np.vdot(flat, flat) / flat.size)
-        noisy = None if item.noisy is None else digest(item.noisy)
+        clean, sigma, noisy = item.clean, item.sigma, None
+        if item.noisy is not None:
+            sigma = _root_mean_square(item.noisy - clean) if sigma is None else sigma
+            noisy = digest(item.noisy)
+        sizes = _root_mean_square(clean), float(clean.mean()), float(clean.max())
         hashes = digest(clean), checksum(clean)
-        return cls(clean.shape, item.layout, *hashes, size, item.data_range, item.sigma, noisy)
+        return cls(clean.shape, item.layout, *hashes, *sizes, item.data_range, sigma, noisy)
+
+
+def _root_mean_square(array: FloatArray) -> float:
+    return math.sqrt(np.vdot(array, array) / array.size)
 
 
 class Source:

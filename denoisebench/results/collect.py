@@ -12,7 +12,7 @@ from denoisebench.api.text import as_text
 from denoisebench.evaluation.result import Result
 from denoisebench.execute.job import Case
 from denoisebench.plan.plan import Plan
-from denoisebench.results.manifest import BoundRecord, ExhibitRecord
+from denoisebench.results.manifest import ExhibitRecord
 from denoisebench.results.provenance import manifest_of
 
 if TYPE_CHECKING:
@@ -32,63 +32,77 @@ class Collector:
         self._columns = [*COLUMNS, *self._metrics, *plan.swept]
         self._rows: list[tuple[Any, ...]] = [()] * plan.size
         self._reused = 0
-        self._found: dict[str, dict[str, bool]] = defaultdict(dict)
-        """What running has shown of each denoiser."""
-        self._conditions: dict[tuple[str, str], None] = {}
-        self._bounds: dict[tuple[str, str, float, str], None] = {}
+        self._erratic: set[str] = set()
+        self._conditions: set[tuple[str, str]] = set()
+        self._bounds: set[tuple[str, str, str, float, str]] = set()
+        self._told: set[tuple[str, str, str, str, bool, bool]] = set()
         self._failures: dict[tuple[str, str], Case] = {}
         self._shown: dict[int, tuple[Case, FloatArray, list[Any]]] = {}
 
     def add(self, case: Case, result: Result) -> dict[str, Any]:
         """Keep a result, and give its row."""
-        denoiser, at, choice, is_ok = (
-            case.job.denoiser,
-            case.at,
-            case.choice,
-            result.status is Status.OK,
-        )
-        scores = [result.scores[name] if is_ok else math.nan for name in self._metrics]
-        details = result.details if is_ok else {}
-        messages = [result.message, _ERRATIC if "is_erratic" in details else ""]
-        for name, end in choice.bounds.items():
-            messages.append(f"the best {name} is the {end} bound of its range")
-            self._bounds[denoiser.name, at.source, at.level, name] = None
-        messages += [
-            choice.note,
-            *(f"{n}: {s}" for n, s in zip(self._metrics, scores, strict=True) if type(s) is str),
-        ]
+        denoiser, at, choice = case.job.denoiser, case.at, case.choice
+        details = result.details if result.status is Status.OK else {}
+        scores = [result.scores[name] if details else math.nan for name in self._metrics]
+        told_sigma, origin, kind, _ = details.get("told", (math.nan, "", "", False))
         row = self._rows[case.row] = (
-            *(at.source, at.item, at.level, at.sigma, at.repeat),
+            *(at.source, at.item, at.level, details.get("sigma", at.sigma), at.repeat),
             *(denoiser.label, denoiser.name, choice.text, denoiser.mode, result.status.value),
-            as_text("; ".join(filter(None, messages))),
+            self._message(case, result, scores),
             details.get("seconds", math.nan) if denoiser.traits.timed else math.nan,
             details.get("noise_checksum", math.nan),
+            *(
+                at.noise,
+                f"{origin} model: {kind}" if kind else origin and f"{origin} σ",
+                told_sigma,
+            ),
             *(math.nan if type(score) is str else score for score in scores),
             *map({**at.swept, **denoiser.columns}.get, self._plan.swept),
         )
+        self._note(case, result, details)
+        return dict(zip(self._columns, row, strict=True))
+
+    def _message(self, case: Case, result: Result, scores: list[float | str]) -> str:
+        choice, messages = (
+            case.choice,
+            [result.message, _ERRATIC * ("is_erratic" in result.details)],
+        )
+        messages += [
+            f"the best {n} is the {end} bound of its range" for n, end in choice.bounds.items()
+        ]
+        messages.append(choice.note)
+        messages += [
+            f"{n}: {s}" for n, s in zip(self._metrics, scores, strict=True) if type(s) is str
+        ]
+        return as_text("; ".join(filter(None, messages))) if any(messages) else ""
+
+    def _note(self, case: Case, result: Result, details: dict[str, Any]) -> None:
+        """Keep what goes into the manifest and beside it."""
+        name, at = case.job.denoiser.name, case.at
         self._reused += case.reused
-        if is_ok:
-            self._conditions[details["conditions"], denoiser.name] = None
-            if not details["is_declared"]:  # A posterior mean is no optimum under other noise.
-                self._found[denoiser.name]["optimal"] = False
+        for parameter in case.choice.bounds:
+            self._bounds.add((name, at.source, at.noise, at.level, parameter))
+        if details:
+            _, origin, kind, is_truth = details["told"]
+            self._told.add((name, at.source, at.noise, origin, bool(kind), is_truth))
+            self._conditions.add((details["conditions"], name))
             if "is_erratic" in details:
-                self._found[denoiser.name]["repeatable"] = False
+                self._erratic.add(name)
         if result.traceback and len(self._failures) < MAX_TRACEBACKS:
-            self._failures.setdefault((denoiser.name, result.traceback), case)
+            self._failures.setdefault((name, result.traceback), case)
         if result.preview is not None:
             self._shown[case.row] = case, result.preview, details["exhibits"]
-        return dict(zip(self._columns, row, strict=True))
 
     def finish(self) -> "Run":
         """The run, once every case has been added."""
         from denoisebench.results.run import Preview, Run
         from denoisebench.results.table import frame_of
 
-        previews, exhibits = dict[str, Preview](), dict[str, ExhibitRecord]()
+        previews, exhibits = dict[object, Preview](), dict[str, ExhibitRecord]()
         for _, (case, stack, shown) in sorted(self._shown.items()):
             at, name = case.at, case.job.denoiser.name
-            first = Preview(at.source, at.item, at.level, stack[0], stack[1], {})
-            previews.setdefault(at.source, first).estimates[name] = stack[2]
+            first = Preview(at.source, at.item, at.level, stack[0], stack[1], {}, at.noise)
+            previews.setdefault((at.source, at.noise), first).estimates[name] = stack[2]
             for each in shown:
                 exhibits.setdefault(
                     repr(each), ExhibitRecord(method=name, source=at.source, **each)
@@ -98,18 +112,19 @@ class Collector:
             timing[conditions].append(name)
         manifest = manifest_of(
             self._plan,
-            self._found,
+            self._erratic,
             timing=timing,
             seconds=time.monotonic() - self._started,
             notes=list(map(as_text, self.notes)),
             exhibits=list(exhibits.values()),
-            bounds=[BoundRecord(*bound) for bound in sorted(self._bounds)],
+            bounds=sorted(self._bounds),
+            told=sorted(self._told),
             reused=self._reused,
         )
         tracebacks = {
             f"case-{case.row + 1}.txt": (
                 f"{name} on {case.at.source}, item {case.at.item}, "
-                f"level {case.at.level}, repeat {case.at.repeat}\n"
+                f"{case.at.noise} noise, level {case.at.level}, repeat {case.at.repeat}\n"
                 f"To run it in the foreground: denoisebench debug SUITE {case.row + 1}\n\n{text}"
             )
             for (name, text), case in sorted(self._failures.items(), key=lambda each: each[1].row)

@@ -6,11 +6,12 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from pydantic import ValidationError
 
 from denoisebench.api.errors import InputError
 from denoisebench.results.manifest import FORMAT_VERSION, Manifest, first_fault
-from denoisebench.results.migration import migrated
+from denoisebench.results.migration import with_bounds, with_named_noise
 from denoisebench.results.publish import MANIFEST
 from denoisebench.results.run import Preview, Run
 from denoisebench.results.table import read_table, write_table
@@ -21,7 +22,7 @@ _RESULTS, _PREVIEWS, _FAILURES = "results.csv", "previews.npz", "failures"
 def write_run(run: Run, folder: Path) -> None:
     """Write all but the manifest, which publishing adds last."""
     if run.folder is None:
-        levels = run.manifest.noise.levels if run.manifest.noise else []
+        levels = [level for noise in run.manifest.noises for level in noise.levels]
         write_table(run.results, [0, *levels], folder / _RESULTS)
     else:  # The user may have added columns of their own.
         shutil.copyfile(run.folder / _RESULTS, folder / _RESULTS)
@@ -29,7 +30,7 @@ def write_run(run: Run, folder: Path) -> None:
         (folder / _FAILURES).mkdir(exist_ok=True)
         (folder / _FAILURES / name).write_text(text, encoding="utf-8", errors="backslashreplace")
     if run.previews:
-        index = [[p.source, p.item, p.level, list(p.estimates)] for p in run.previews]
+        index = [[p.source, p.item, p.level, list(p.estimates), p.noise] for p in run.previews]
         stacks = (np.stack([p.clean, p.noisy, *p.estimates.values()]) for p in run.previews)
         np.savez(folder / _PREVIEWS, *stacks, index=json.dumps(index))
 
@@ -43,12 +44,14 @@ def read_run(folder: Path) -> Run:
         manifest = _read_manifest(folder / MANIFEST)
         name = _RESULTS
         results = read_table(folder / _RESULTS, manifest)
-        manifest = migrated(manifest, results)
+        manifest = with_bounds(manifest, results)
         name = _PREVIEWS
-        previews = _read_previews(folder / _PREVIEWS) if (folder / _PREVIEWS).exists() else []
+        previews = (
+            _read_previews(folder / _PREVIEWS, results) if (folder / _PREVIEWS).exists() else []
+        )
     except ValidationError as error:
         raise InputError(f"cannot read {folder / name}: {first_fault(error)}") from None
-    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
+    except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
         raise InputError(f"cannot read {folder / name}: {error}") from None
     files = (folder / _FAILURES).glob("case-*.txt")
     tracebacks = {
@@ -66,15 +69,17 @@ def _read_manifest(path: Path) -> Manifest:
         raise ValueError(
             f"its format version is {found}, and this release reads 1 to {FORMAT_VERSION}"
         )
-    return Manifest.model_validate(data)
+    return Manifest.model_validate(with_named_noise(data))
 
 
-def _read_previews(path: Path) -> list[Preview]:
+def _read_previews(path: Path, results: pd.DataFrame) -> list[Preview]:
+    previews = []
     with path.open("rb") as file, np.load(file) as stored:
-        return [
-            Preview(source, item, level, clean, noisy, dict(zip(methods, estimates, strict=True)))
-            for number, (source, item, level, methods) in enumerate(
-                json.loads(str(stored["index"]))
-            )
-            for clean, noisy, *estimates in [stored[f"arr_{number}"]]
-        ]
+        for number, (source, item, level, methods, *named) in enumerate(
+            json.loads(str(stored["index"]))
+        ):
+            clean, noisy, *stack = stored[f"arr_{number}"]
+            noise = named[0] if named else results["noise"][results["source"] == source].min()
+            estimates = dict(zip(methods, stack, strict=True))
+            previews.append(Preview(source, item, level, clean, noisy, estimates, str(noise)))
+    return previews

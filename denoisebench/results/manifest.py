@@ -36,8 +36,9 @@ class SourceRecord(BaseModel):
 
 
 class NoiseRecord(BaseModel):
-    """The noise that was added, and its levels."""
+    """A noise that was added, or one point of its sweep. Its name is the `noise` column."""
 
+    name: str
     use: str
     params: dict[str, Any]
     scale: LevelScale
@@ -55,7 +56,7 @@ class MethodRecord(BaseModel):
     params: dict[str, Any]
     tuning: TuningMode
     optimal: bool
-    """It is the posterior mean, and it was told the true noise."""
+    """It is the posterior mean, and so the optimum wherever it is told the whole truth."""
     timed: bool
     repeatable: bool = True
     citation: str
@@ -94,8 +95,21 @@ class BoundRecord(NamedTuple):
 
     method: str
     source: str
+    noise: str
     level: float
     parameter: str
+
+
+class ToldRecord(NamedTuple):
+    """What a method was told of the noise, in some of its cases on one source."""
+
+    method: str
+    source: str
+    noise: str
+    origin: str
+    """`declared`, `assumed`, `estimated`, or `set` by the suite."""
+    is_more_than_sigma: bool
+    is_whole_truth: bool
 
 
 class Manifest(BaseModel, ser_json_inf_nan="strings"):
@@ -111,7 +125,7 @@ class Manifest(BaseModel, ser_json_inf_nan="strings"):
     repeats: int
     protocol: ProtocolSection
     sources: list[SourceRecord]
-    noise: NoiseRecord | None
+    noises: list[NoiseRecord]
     methods: list[MethodRecord]
     metrics: list[MetricRecord]
     expect: list[Expectation]
@@ -119,6 +133,7 @@ class Manifest(BaseModel, ser_json_inf_nan="strings"):
     notes: list[str]
     exhibits: list[ExhibitRecord]
     bounds: list[BoundRecord] = []
+    told: list[ToldRecord] = []
     swept: list[str] = []
     """The columns of swept parameters, which follow the metrics."""
     timing: dict[str, list[str]] = {}
@@ -131,6 +146,10 @@ class Manifest(BaseModel, ser_json_inf_nan="strings"):
     machine: dict[str, str | int]
     files: list[str] = []
     """What denoisebench wrote into the run folder, and so may replace."""
+
+    def noise_named(self, name: str) -> NoiseRecord | None:
+        """The noise of that name; None for real noise."""
+        return next((noise for noise in self.noises if noise.name == name), None)
 
 
 def first_fault(error: ValidationError) -> str:

@@ -1,20 +1,57 @@
-"""Bringing the run folders of earlier releases up to today's format."""
+"""Bringing the run folders of earlier releases up to today's format.
+
+Version 1 had one noise with no name, did not record what denoisers were told, and spoke of tuning
+that ended on a bound only in the rows' messages.
+"""
 
 import re
+from itertools import product
+from typing import Any
 
 import pandas as pd
 
+from denoisebench.api.columns import REAL_NOISE
 from denoisebench.results.manifest import FORMAT_VERSION, BoundRecord, Manifest
 
+_NOISE_METRIC = "noise-metric"
+"""For a metric that was labelled `noise`, which is now a column."""
 
-def migrated(manifest: Manifest, results: pd.DataFrame) -> Manifest:
-    """Version 1 told of tuning that ended on a bound only in the rows' messages."""
+
+def with_named_noise(stored: dict[str, Any]) -> dict[str, Any]:
+    """The contents of any manifest, in a form that `Manifest` takes."""
+    if stored["format_version"] > 1:
+        return stored
+    noise = stored["noise"]
+    for record, field in [
+        *product(stored["metrics"], ["name"]),
+        *product(stored["expect"], ["metric"]),
+    ]:
+        record[field] = _NOISE_METRIC if record[field] == "noise" else record[field]
+    return stored | {"noises": [noise | {"name": noise["use"]}] if noise else []}
+
+
+def with_every_column(texts: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:
+    """Fill in what version 1 lacks. `report` rewrites its manifest, but never its results."""
+    if "told_sigma" in texts or len(manifest.noises) > 1:
+        return texts
+    added = manifest.noises[0].name if manifest.noises else REAL_NOISE
+    real = {
+        quote + each.label for each in manifest.sources if each.real_noise for quote in ("", "'")
+    }
+    noise = [REAL_NOISE if source in real else added for source in texts["source"]]
+    return texts.rename(columns={"noise": _NOISE_METRIC}).assign(
+        noise=noise, told_noise="", told_sigma=""
+    )
+
+
+def with_bounds(manifest: Manifest, results: pd.DataFrame) -> Manifest:
+    """Any manifest, at today's version."""
     if manifest.format_version > 1:
         return manifest
-    rows = results[["method", "source", "level", "message"]].drop_duplicates()
+    rows = results[["method", "source", "noise", "level", "message"]].drop_duplicates()
     bounds = {
-        BoundRecord(method, source, level, name)
-        for method, source, level, message in rows.itertuples(index=False)
+        BoundRecord(method, source, noise, level, name)
+        for method, source, noise, level, message in rows.itertuples(index=False)
         for name in re.findall(r"the best (\S+) is the \w+ bound of its range", message)
     }
     return manifest.model_copy(update={"format_version": FORMAT_VERSION, "bounds": sorted(bounds)})

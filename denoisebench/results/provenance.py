@@ -2,7 +2,7 @@
 
 import os
 import platform
-from collections.abc import Mapping
+from collections.abc import Container
 from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Any
@@ -15,15 +15,9 @@ from denoisebench.results.manifest import Manifest
 from denoisebench.suite.entry import Entry
 
 
-def manifest_of(plan: Plan, found: Mapping[str, Mapping[str, bool]], **measured: Any) -> Manifest:
-    """Describe a run. What was `found` of a denoiser overrides what it declares."""
-    suite, settings, noise = plan.suite, plan.suite.settings, None
-    if suite.noise and (given := settings.noise):
-        noise = _entry(suite.noise) | {
-            "scale": given.scale,
-            "levels": given.levels,
-            "blind": given.blind,
-        }
+def manifest_of(plan: Plan, erratic: Container[str], **measured: Any) -> Manifest:
+    """Describe a run. The `erratic` denoisers were found not to be repeatable."""
+    suite, settings = plan.suite, plan.suite.settings
     libraries = {"numpy": version("numpy"), "denoisebench": __version__}
     for entry in plan.entries:
         libraries = {**entry.fingerprint.versions, **libraries}
@@ -31,8 +25,13 @@ def manifest_of(plan: Plan, found: Mapping[str, Mapping[str, bool]], **measured:
         "name": suite.name,
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
         "sources": list(map(_source, plan.sources)),
-        "noise": noise,
-        "methods": [{**_entry(entry), **found.get(entry.name, {})} for entry in plan.denoisers],
+        "noises": [
+            _entry(entry) | {"scale": given.scale, "levels": given.levels, "blind": given.blind}
+            for entry, given in suite.noises
+        ],
+        "methods": [
+            _entry(each) | {"repeatable": each.name not in erratic} for each in plan.denoisers
+        ],
         "metrics": list(map(_entry, suite.metrics)),
         "left_out": [
             {"kind": k, "label": n, "reason": as_text(why)} for k, n, why in plan.left_out

@@ -20,6 +20,7 @@ class Preview:
     clean: FloatArray
     noisy: FloatArray
     estimates: dict[str, FloatArray]
+    noise: str
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from denoisebench.api.columns import COLUMNS, TEXT_COLUMNS
+from denoisebench.api.columns import COLUMNS, NUMBER_COLUMNS, TEXT_COLUMNS
 from denoisebench.api.text import spelled
 from denoisebench.results.manifest import Manifest
+from denoisebench.results.migration import with_every_column
 
-_NUMBERS = ("sigma", "seconds", "noise_checksum")
 # Leading quotes count too, so that reading can undo exactly what writing did.
 _FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
 
@@ -22,7 +22,7 @@ def frame_of(rows: Sequence[Sequence[object]], manifest: Manifest) -> pd.DataFra
     frame = pd.DataFrame(rows, columns=[*COLUMNS, *metrics, *manifest.swept])
     for index, name in enumerate(manifest.swept, len(COLUMNS) + len(metrics)):
         frame[name] = _swept(["" if row[index] is None else spelled(row[index]) for row in rows])
-    return frame.astype(dict.fromkeys([*_NUMBERS, *metrics], float))
+    return frame.astype(dict.fromkeys([*NUMBER_COLUMNS, *metrics], float))
 
 
 def write_table(results: pd.DataFrame, levels: Sequence[int | float], path: Path) -> None:
@@ -46,8 +46,11 @@ def read_table(path: Path, manifest: Manifest) -> pd.DataFrame:
     metrics = [metric.name for metric in manifest.metrics]
     # As text first: pandas would take the item "NA" as missing, and may round a last digit.
     columns = [*COLUMNS, *map(_quoted, metrics), *manifest.swept]
-    frame = pd.read_csv(path, usecols=columns, dtype=str, keep_default_na=False)
-    for name in (*_NUMBERS, "level", *map(_quoted, metrics)):
+    frame = pd.read_csv(
+        path, usecols=lambda name: name in columns, dtype=str, keep_default_na=False
+    )
+    frame = with_every_column(frame, manifest)[columns]
+    for name in (*NUMBER_COLUMNS, "level", *map(_quoted, metrics)):
         frame[name] = [float(text or "nan") for text in frame[name].tolist()]
     is_whole = bool((frame["level"] % 1 == 0).all())
     frame = frame.astype({"repeat": int, "level": int if is_whole else float})

@@ -5,15 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from denoisebench.api.columns import COLUMNS
+from denoisebench.api.columns import COLUMNS, REAL_NOISE
 from denoisebench.api.errors import MissingModule, Unavailable, did_you_mean
 from denoisebench.api.text import as_text
 from denoisebench.api.traits import Kind
-from denoisebench.evaluation.sample import Protocol
 from denoisebench.processes.hosts import Hosts
 from denoisebench.suite.entry import Entry
 from denoisebench.suite.importing import Importer
@@ -33,6 +32,13 @@ SuiteLike = str | os.PathLike[str] | Mapping[str, Any]
 _Section = TypeVar("_Section", bound=BaseModel)
 
 
+class Noise(NamedTuple):
+    """One of a suite's noises, or one point of its sweep, and the section with its levels."""
+
+    entry: Entry
+    section: NoiseSection
+
+
 @dataclass(frozen=True)
 class Suite:
     """A comparison whose components have all been found, and their parameters checked."""
@@ -43,17 +49,11 @@ class Suite:
     raw: RawSuite
     settings: SuiteFile
     sources: list[Entry]
-    noise: Entry | None
+    noises: list[Noise]
     denoisers: list[Entry]
     metrics: list[Entry]
     left_out: list[tuple[Kind, str, str]]
     """The kind and label of each optional entry that cannot be imported, and the reason."""
-
-    @property
-    def protocol(self) -> Protocol:
-        """The rules by which its samples are made and scored."""
-        blind = bool(self.settings.noise and self.settings.noise.blind)
-        return Protocol(blind, **self.settings.protocol.model_dump(exclude={"average"}))
 
 
 def load_suite(suite: SuiteLike, hosts: Hosts | None = None, *, denoisers: bool = True) -> Suite:
@@ -95,9 +95,16 @@ def load_suite(suite: SuiteLike, hosts: Hosts | None = None, *, denoisers: bool 
 
     sources, metrics = entries("source", SourceSection), entries("metric", EntrySection)
     methods = entries("denoiser", DenoiserSection) if denoisers else []
-    noise = None
-    for section, _ in _well_formed(raw, "noise", NoiseSection):
-        noise = next(iter(resolved("noise", section.entry, ("noise",))), None)
+    sections = _well_formed(raw, "noise", NoiseSection)
+    noises = [Noise(entry, each) for each, at in sections for entry in resolved("noise", each, at)]
+    _check_distinct([noise.entry for noise in noises], problems)
+    labels = {entry.label for entry in sources} | {label for _, label, _ in left_out}
+    for noise in noises:
+        for label in set(noise.section.sources) - labels:
+            message = f"the suite has no source {label!r}; {did_you_mean(label, labels)}"
+            problems.add((*noise.entry.location, "sources"), message)
+        if noise.entry.name == REAL_NOISE:
+            problems.add(noise.entry.location, f"{REAL_NOISE!r} stands for noise that is not added")
     if hosts is not None:
         hosts.dismiss(None)
     names = [metric.name for metric in metrics]
@@ -110,7 +117,7 @@ def load_suite(suite: SuiteLike, hosts: Hosts | None = None, *, denoisers: bool 
             problems.add((*entry.location, "tune", "metric"), message)
     problems.raise_any(raw)
     name = settings.name or as_text(name)
-    return Suite(name, folder, raw, settings, sources, noise, methods, metrics, left_out)
+    return Suite(name, folder, raw, settings, sources, noises, methods, metrics, left_out)
 
 
 def _well_formed(
@@ -119,9 +126,10 @@ def _well_formed(
     """The entries under `key` that have the right shape, once unknown keys are set aside."""
     sections = raw.data if isinstance(raw.data, dict) else {}
     found: Any = next((value for name, value in sections.items() if str(name).lower() == key), [])
-    for index, entry in enumerate(found if isinstance(found, list | tuple) else [found]):
+    is_list = isinstance(found, list | tuple)
+    for index, entry in enumerate(found if is_list else [found]):
         with suppress(ValidationError):
-            yield shape.model_validate(entry, extra="ignore"), (key, index)
+            yield shape.model_validate(entry, extra="ignore"), (key, index) if is_list else (key,)
 
 
 def _check_distinct(entries: Sequence[Entry], problems: Problems) -> None:

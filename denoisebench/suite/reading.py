@@ -40,6 +40,8 @@ class RawSuite:
     def line_of(self, location: Location) -> int | None:
         """The line of the value at `location`, or else of the nearest value around it."""
         folded = _fold(location)
+        if folded[1:2] == (0,) and folded[:2] not in self.lines:  # One entry, given with no list.
+            folded = folded[:1] + folded[2:]
         found = (self.lines.get(folded[:end]) for end in range(len(folded), -1, -1))
         return next(filter(None, found), None)
 

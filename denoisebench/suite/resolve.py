@@ -62,7 +62,7 @@ class Resolver:
         shared = Entry(
             section.label or component.name,
             component,
-            section.params,
+            section.params | ({"stabilise": True} if getattr(section, "stabilise", False) else {}),
             location=at,
             optional=getattr(section, "optional", False),
             train=train,

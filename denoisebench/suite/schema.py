@@ -18,7 +18,7 @@ from pydantic import (
 from denoisebench.api.text import name_of
 from denoisebench.suite.gate import Gate
 
-LevelScale = Literal["sigma", "sigma255", "variance", "snr_db"]
+LevelScale = Literal["sigma", "sigma255", "variance", "snr_db", "peak"]
 
 
 def _name_or_callable(value: Any) -> Any:
@@ -142,13 +142,19 @@ class DenoiserSection(SourceSection):
     """`held-out`, `oracle`, or a mapping that sets ranges, data and metric."""
     train: AnyEntry | None = None
     """The source whose clean items the denoiser's `fit` learns from."""
+    stabilise: bool = False
+    """Run it inside a transform that makes the noise's variance independent of the signal."""
 
 
-class NoiseSection(_Section):
-    """The noise to add. Give its levels in exactly one of the four ways."""
+class NoiseSection(EntrySection):
+    """A noise to add. Give its levels in exactly one of the five ways."""
 
     use: _Use = "gaussian"
-    params: dict[str, Any] = Field(default={}, alias="with")
+    """By default `gaussian` or, with `peak`, `poisson`."""
+    sweep: dict[str, Choices] = {}
+    """Run once for each combination of these parameter values."""
+    sources: Annotated[list[Text], BeforeValidator(_as_list)] = []
+    """The labels of the sources that it is added to; by default, all."""
     sigma: Levels | None = None
     """Standard deviations, in the units of the data. Images run from 0 to 1."""
     sigma255: Levels | None = None
@@ -157,12 +163,16 @@ class NoiseSection(_Section):
     """Variances, in the squared units of the data."""
     snr_db: Levels | None = None
     """Ratios of each item's mean square to the noise variance, in dB."""
+    peak: Levels | None = None
+    """The numbers of photons that each item's greatest value stands for."""
     blind: bool = False
-    """Give denoisers a σ estimated from the noisy item, not the true one."""
+    """Give denoisers an estimate of the noise, made from the noisy item, and not the truth."""
 
-    @property
-    def entry(self) -> EntrySection:
-        return EntrySection.model_validate({"use": self.use, "with": self.params})
+    @model_validator(mode="before")
+    @classmethod
+    def _count_photons(cls, value: Any) -> Any:
+        keys = {str(key).lower() for key in value} if isinstance(value, Mapping) else set()
+        return {**value, "use": "poisson"} if "peak" in keys and "use" not in keys else value
 
     @property
     def scale(self) -> LevelScale:
@@ -176,9 +186,11 @@ class NoiseSection(_Section):
     @model_validator(mode="after")
     def _check_levels(self) -> Self:
         if sum(getattr(self, scale) is not None for scale in get_args(LevelScale)) != 1:
-            raise ValueError("give exactly one of sigma, sigma255, variance and snr_db")
+            raise ValueError("give exactly one of sigma, sigma255, variance, snr_db and peak")
         if self.scale != "snr_db" and min(self.levels) < 0:
             raise ValueError(f"{self.scale} cannot be negative")
+        if self.scale == "peak" and min(self.levels) == 0:
+            raise ValueError("peak must be above 0")
         if self.scale == "snr_db" and max(map(abs, self.levels)) > 300:
             raise ValueError("snr_db must lie between -300 and 300")
         if len(set(self.levels)) < len(self.levels):
@@ -208,6 +220,8 @@ class Expectation(_Section):
     """A label (with its swept values, for a sweep). With `check: none`, any text."""
     source: Text | None = None
     """A source's label. It may be left out of a suite with one source."""
+    noise: Text | None = None
+    """A noise's label. It may be left out if the source gets only one."""
     item: Text | None = None
     """One item; by default, the average over the source."""
     metric: str | None = None
@@ -244,8 +258,11 @@ class SuiteFile(_Section):
     repeats: int = Field(default=1, ge=1)
     """Noise draws for each item and level."""
     sources: Annotated[list[SourceSection], _entries(SourceSection)] = Field(min_length=1)
-    noise: NoiseSection | None = None
-    """Required, unless every source comes with real noise."""
+    noise: Annotated[
+        list[NoiseSection],
+        BeforeValidator(_as_list, json_schema_input_type=NoiseSection | list[NoiseSection]),
+    ] = []
+    """One noise or a list of them. Required, unless every source comes with real noise."""
     denoisers: Annotated[list[DenoiserSection], _entries(DenoiserSection)] = Field(min_length=1)
     metrics: Annotated[list[EntrySection], _entries(EntrySection)] = Field(min_length=1)
     """The first one ranks and tunes."""

@@ -9,6 +9,8 @@ import pytest
 
 import denoisebench
 from denoisebench import Dataset, InputError, Pair, component
+from denoisebench.analysis.gap import gap_to_optimum
+from denoisebench.analysis.scores import tabulate
 from tests.project import scores
 
 
@@ -157,14 +159,15 @@ def test_a_script_needs_no_main_guard(project):
         ({"with": {"clip": False}}, True),
         ({"with": {"clip": True}}, False),
         ({"blind": True}, False),
+        ({"use": "correlated"}, False),
     ],
 )
 def test_the_optimum_follows_from_the_declared_noise_and_not_from_its_name(
     project, noise, is_optimal
 ):
     sources = [{"use": "iid", "with": {"length": 100, "count": 1}}]
-    done = project.run("mmse", sources=sources, noise=noise | {"sigma": 0.1})
-    assert done.manifest.methods[0].optimal is is_optimal
+    done = project.run("mmse", "identity", sources=sources, noise=noise | {"sigma": 0.1})
+    assert (gap_to_optimum(*tabulate(done)) is not None) == is_optimal
 
 
 def test_two_channels_are_not_taken_for_an_image():

@@ -65,7 +65,7 @@ def emptied(part):
     ("damage", "message"),
     [
         (lambda text: text[:-200], "is damaged"),
-        (lambda text: text.replace('baseline": 1', 'baseline": 2'), "another version"),
+        (lambda text: text.replace('baseline": 1', 'baseline": 9'), "another version"),
         (lambda text: "", "not a denoisebench baseline"),
         (twice, "holds a case twice"),
         *((emptied(part), "as a merge can") for part in ["methods", "sources", "items", "draws"]),

@@ -164,8 +164,8 @@ def other_data(manifest, change):
     ("change", "named"),
     [
         (lambda m: setattr(m, "seed", 1), "seed was 0, and is now 1"),
-        (lambda m: setattr(m.noise, "use", "poisson"), "noise.use"),
-        (lambda m: setattr(m.noise, "blind", True), "noise.blind"),
+        (lambda m: setattr(m.noises[0], "use", "poisson"), "noise.use"),
+        (lambda m: setattr(m.noises[0], "blind", True), "noise.blind"),
         (lambda m: setattr(m, "protocol", type(m.protocol)(crop_border=2)), "protocol.crop_border"),
         (lambda m: m.metrics[0].params.update(peak=2), "metric psnr: parameter peak was unset"),
         (lambda m: setattr(m.sources[0], "data_range", (0, 2)), "pictures: data_range"),

@@ -46,6 +46,7 @@ def test_the_run_folder_opens_whole():
     assert list(run.results.message) == list(table.message.fillna(""))
     manifest = json.loads((STORED / "run/manifest.json").read_text(encoding="utf-8"))
     del manifest["format_version"]
+    manifest["noises"] = [manifest.pop("noise")]
     assert holds(run.manifest.model_dump(mode="json"), manifest)
     assert [preview.noisy.shape for preview in run.previews] == [(6, 8), (32,), (40,)]
     assert "returned None" in run.tracebacks["case-20.txt"]
@@ -65,9 +66,32 @@ def test_its_report_is_rebuilt_and_its_results_are_left_alone(stored):
         assert part in summary
 
 
+def test_a_metric_that_has_a_new_columns_name_keeps_its_scores(stored):
+    for file in map(Path, ["run/manifest.json", "run/results.csv"]):
+        file.write_bytes(
+            file.read_bytes()
+            .replace(b'"name": "mse"', b'"name": "noise"')
+            .replace(b",mse,", b",noise,")
+        )
+    for _ in range(2):
+        assert (
+            read_run(Path("run"))
+            .results["noise-metric"]
+            .equals(read_run(STORED / "run").results.mse)
+        )
+        assert cli("report", "run").exit_code == 0
+
+
 def test_the_suite_still_draws_the_same_data_and_noise_and_scores_the_same(stored):
     old, new = read_run(Path("run")).results, denoisebench.run("suite.yaml", jobs=1).results
-    columns = old.columns.drop(["seconds", "message"])
+    columns = old.columns.drop(["seconds", "message", "told_noise", "told_sigma"])
+    # The σ of real noise was an estimate, and is now measured. It scales the checksum.
+    is_real, sigma = (
+        old.source == "pairs",
+        np.sqrt(np.mean((np.sin(np.linspace(0, 99, 32)) / 10) ** 2)),
+    )
+    old.loc[is_real, "noise_checksum"] *= old.sigma[is_real] / sigma
+    old.loc[is_real, "sigma"] = sigma
     pd.testing.assert_frame_equal(new[columns], old[columns], rtol=1e-9, check_dtype=False)
 
 
@@ -80,7 +104,8 @@ def test_the_baseline_gates_and_the_history_goes_on(stored):
     added = cli("history", "history.jsonl", "--add", "new", "--commit", "third").output
     assert added.startswith(listed)
     assert "\nthird (" in added
-    assert "changed" not in added
+    restarted = [line for line in added.splitlines() if "changed" in line]
+    assert all(": pairs," in line for line in restarted)  # Their σ is measured now.
 
 
 @pytest.mark.parametrize(("preset", "removed"), [("fast", 0.00754796), ("best", 0.0120644)])

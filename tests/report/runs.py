@@ -46,6 +46,7 @@ def make_run(
         message="",
         seconds=0.01 * (1 + results.index % len(scores)),
         noise_checksum=0.0,
+        noise="gaussian",
         **{metric.name: np.tile(values.ravel().astype(float), len(sources))},
     )
     item = {"shape": (8, 8), "sha256": "", "checksum": 0.0}
@@ -73,9 +74,16 @@ def make_run(
             )
             for label in sources
         ],
-        "noise": NoiseRecord(
-            use="gaussian", params={}, scale="sigma255", levels=list(levels), blind=False
-        ),
+        "noises": [
+            NoiseRecord(
+                name="gaussian",
+                use="gaussian",
+                params={},
+                scale="sigma255",
+                levels=list(levels),
+                blind=False,
+            )
+        ],
         "methods": [
             MethodRecord(
                 name=name,
@@ -117,7 +125,7 @@ def make_preview(shape, methods, *, source="photos"):
     clean = np.linspace(0, 1, np.prod(shape)).reshape(shape).round(1)
     noise = rng.normal(0, 0.1, shape)
     estimates = {name: clean + noise / (2 + index) for index, name in enumerate(methods)}
-    return Preview(source, "item0", 25, clean, clean + noise, estimates)
+    return Preview(source, "item0", 25, clean, clean + noise, estimates, "gaussian")
 
 
 def spoil(run, rows, status, message):

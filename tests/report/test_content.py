@@ -171,7 +171,7 @@ def test_tuned_values_and_bounds_are_shown():
     rows = run.results
     taus = np.where(rows["level"] == 10, 0.001, np.where(rows["item"] < "item4", 0.12345, 0.2))
     rows["params"] = [json.dumps({"tau": tau, "mode": "soft"}) for tau in taus]
-    run.manifest.bounds.append(BoundRecord("tv", "photos", 10, "tau"))
+    run.manifest.bounds.append(BoundRecord("tv", "photos", "gaussian", 10, "tau"))
     assert "| tv | tau | 0.001 § | 0.123 to 0.2 |" in summary(run)
     assert "| tv | mode | soft | soft |" in summary(run)
 

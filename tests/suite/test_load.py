@@ -46,7 +46,7 @@ def test_every_problem_is_listed_with_its_line(project):
     assert [line.removeprefix(f"{path}:") for line in str(refusal.value).splitlines()] == [
         "1: repeats is 0: should be greater than or equal to 1",
         "2: unknown source 'sampels'; did you mean 'samples'?",
-        "3: noise: give exactly one of sigma, sigma255, variance and snr_db",
+        "3: noise: give exactly one of sigma, sigma255, variance, snr_db and peak",
         "5: unknown denoiser 'identiy'; did you mean 'identity'?",
         "7: unknown key 'lable'; did you mean 'label'?",
         "9: mine.py:smooth has no parameter 'widht'; did you mean 'width'?",
@@ -90,7 +90,7 @@ def test_letter_case_and_single_values_are_taken_as_meant(project):
         "Sources: waves.py:waves\nNOISE: {Sigma: 0.1}\ndenoisers: Identity\nmetrics: MSE\nexpect:"
     )
     suite = load_suite(project.write("typed.yaml", text))
-    assert (suite.name, suite.settings.noise.levels) == ("typed", [0.1])
+    assert (suite.name, suite.settings.noise[0].levels) == ("typed", [0.1])
     assert [suite.denoisers[0].name, suite.metrics[0].name] == ["identity", "mse"]
 
 

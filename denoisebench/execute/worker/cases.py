@@ -50,7 +50,10 @@ def run_case(worker: Worker, task: CaseTask) -> Result:
         return result
 
     details["noise_checksum"], details["conditions"] = noise_checksum, worker.conditions
-    details["is_declared"] = sample.noise.origin == "declared"
+    details["sigma"], details["told"] = (
+        (sample.true_noise or sample.noise).sigma,
+        _told(worker, denoiser, sample),
+    )
     if task.is_probe:
         details["digest"] = digest(sample.noisy) + digest(result.estimate)
     worker.calls[denoiser.component, item.layout] += 1
@@ -100,6 +103,26 @@ def _repeat(
     ):
         details["is_erratic"] = True
         details.pop("digest", None)
+
+
+def _told(worker: Worker, denoiser: Method, sample: Sample) -> tuple[float, str, str, bool]:
+    """The σ that a denoiser got, where that came from, and the kind of noise if it got that too.
+
+    Last comes whether this was the whole truth, without which a posterior mean is no optimum.
+    """
+    noise, adjustment = denoiser.adjustment.told(sample), denoiser.adjustment
+    sees_model = "noise" in worker.job.denoiser.asks_for
+    knows_more = not noise.is_white_gaussian and (
+        sees_model or (adjustment.stabilise and noise.depends_on_signal)
+    )
+    is_set = adjustment.sigma is not None or adjustment.sigma255 is not None
+    is_truth = noise.origin == "declared" and (sees_model or noise.is_white_gaussian)
+    return (
+        noise.sigma,
+        "set" if is_set else sample.noise.origin,
+        noise.kind if knows_more else "",
+        is_truth,
+    )
 
 
 def _thinned(estimate: FloatArray) -> FloatArray:

@@ -3,7 +3,7 @@
 These are the `details` that it adds to a result, and what reads them:
 
     noise_checksum, conditions, exhibits    The rows and the manifest.
-    is_declared, is_erratic                 The same: the noise was as told; a repeat differed.
+    sigma, told, is_erratic                 The same; the last says that a repeat differed.
     choices, trials                         Tuning: what a search chose, and how to check it.
     digest                                  Scoring: what a probe gave.
     reads, is_mismatched, preview_shape     The cache: files read; other code than the runner's.

@@ -7,7 +7,7 @@ import numpy as np
 
 from denoisebench.analysis.expectations import ExpectedValue
 from denoisebench.analysis.gap import Gap
-from denoisebench.analysis.scores import SourceScores, Standing
+from denoisebench.analysis.scores import Scores, Standing
 from denoisebench.analysis.statistics import Average, Basis, Mask
 from denoisebench.api.arrays import FloatArray
 from denoisebench.report.document import Axis, Chart, Figure, Series
@@ -16,7 +16,7 @@ from denoisebench.report.sections import wording
 MOST_SERIES = 10
 
 
-def level_figure(scores: SourceScores, context: Sequence[ExpectedValue]) -> Figure | None:
+def level_figure(scores: Scores, context: Sequence[ExpectedValue]) -> Figure | None:
     """The ranking metric against the noise level, with quoted values for context."""
     standing = scores.ranking
     shown = np.isfinite(standing.average.value) & ~standing.partial
@@ -25,11 +25,11 @@ def level_figure(scores: SourceScores, context: Sequence[ExpectedValue]) -> Figu
     series, cut = _series(scores, standing.average, shown)
     series += _references(scores, context)
     chart = Chart(_level_axis(scores), _metric_axis(standing, series), series)
-    caption = f"{scores.source.label}: {standing.metric.name} against the noise level."
-    return Figure(f"level {scores.source.label}", caption + _bars(scores) + cut, chart)
+    caption = f"{wording.title(scores)}: {standing.metric.name} against the noise level."
+    return Figure(f"level {wording.title(scores)}", caption + _bars(scores) + cut, chart)
 
 
-def gap_figure(scores: SourceScores, gap: Gap) -> Figure | None:
+def gap_figure(scores: Scores, gap: Gap) -> Figure | None:
     """The gap to the optimum against the noise level."""
     shown = gap.known & np.isfinite(gap.estimate.value)
     if shown.any(axis=0).sum() < 2:
@@ -38,11 +38,11 @@ def gap_figure(scores: SourceScores, gap: Gap) -> Figure | None:
     optimum = wording.method_name(scores.methods[gap.optimum])
     series.append(Series(optimum, np.zeros(1), np.zeros(1), kind="limit"))
     chart = Chart(_level_axis(scores), Axis(wording.gap_name(scores, gap)), series)
-    caption = f"{scores.source.label}: {wording.gap_name(scores, gap)}, lower is better."
-    return Figure(f"gap {scores.source.label}", caption + _bars(scores) + cut, chart)
+    caption = f"{wording.title(scores)}: {wording.gap_name(scores, gap)}, lower is better."
+    return Figure(f"gap {wording.title(scores)}", caption + _bars(scores) + cut, chart)
 
 
-def time_figure(scores: SourceScores) -> Figure | None:
+def time_figure(scores: Scores) -> Figure | None:
     """Quality at the middle level, since an average over levels would mean little."""
     standing = scores.ranking
     level = int(np.argsort(scores.levels)[len(scores.levels) // 2])
@@ -60,8 +60,8 @@ def time_figure(scores: SourceScores) -> Figure | None:
     time_axis = Axis(f"median time for a case ({unit})", log=True)
     chart = Chart(time_axis, _metric_axis(standing, series), series)
     where = wording.level_of(scores, scores.levels[level])
-    caption = f"{scores.source.label}: {standing.metric.name} at {where}, against time."
-    return Figure(f"time {scores.source.label}", caption + cut, chart)
+    caption = f"{wording.title(scores)}: {standing.metric.name} at {where}, against time."
+    return Figure(f"time {wording.title(scores)}", caption + cut, chart)
 
 
 def _foremost(standing: Standing, shown: Mask) -> tuple[list[int], str]:
@@ -72,7 +72,7 @@ def _foremost(standing: Standing, shown: Mask) -> tuple[list[int], str]:
     return sorted(methods[:MOST_SERIES]), cut if len(methods) > MOST_SERIES else ""
 
 
-def _series(scores: SourceScores, estimate: Average, shown: Mask) -> tuple[list[Series], str]:
+def _series(scores: Scores, estimate: Average, shown: Mask) -> tuple[list[Series], str]:
     order = np.argsort(scores.levels)
     methods, cut = _foremost(scores.ranking, np.asarray(shown.any(axis=1)))
     value, low, high = (
@@ -88,7 +88,7 @@ def _series(scores: SourceScores, estimate: Average, shown: Mask) -> tuple[list[
     ], cut
 
 
-def _references(scores: SourceScores, context: Sequence[ExpectedValue]) -> list[Series]:
+def _references(scores: Scores, context: Sequence[ExpectedValue]) -> list[Series]:
     groups: dict[tuple[str, bool], dict[float, float]] = defaultdict(dict)
     for verdict in context:
         everywhere = verdict.entry.level is None and not verdict.entry.values
@@ -106,10 +106,11 @@ def _references(scores: SourceScores, context: Sequence[ExpectedValue]) -> list[
     return series
 
 
-def _level_axis(scores: SourceScores) -> Axis:
-    in_decibels = scores.manifest.noise is not None and scores.manifest.noise.scale == "snr_db"
+def _level_axis(scores: Scores) -> Axis:
+    noise = scores.manifest.noise_named(scores.noise)
+    in_decibels = noise is not None and noise.scale == "snr_db"
     log = not in_decibels and _spans(np.array(scores.levels), factor=20)
-    return Axis(wording.level_axis(scores.manifest), log)
+    return Axis(wording.level_axis(noise), log)
 
 
 def _metric_axis(standing: Standing, series: Sequence[Series]) -> Axis:
@@ -122,5 +123,5 @@ def _spans(values: FloatArray, *, factor: float) -> bool:
     return bool(0 < factor * np.nanmin(values) <= np.nanmax(values))
 
 
-def _bars(scores: SourceScores) -> str:
+def _bars(scores: Scores) -> str:
     return "" if scores.ranking.averager.basis is Basis.NOTHING else " Bars are 95% intervals."

@@ -84,8 +84,10 @@ def _problem(manifest: Manifest, rows: pd.DataFrame) -> str:
     where = wording.listed(rows["source"].unique(), most=3)
     if rows["source"].nunique() == rows["item"].nunique() == 1:
         where += f", {first['item']}"
-    if rows["level"].nunique() == 1:
-        where += f", {wording.level_name(manifest, first['source'], first['level'])}"
+    if len(manifest.noises) > 1:
+        where += f", {wording.listed(rows['noise'].unique(), most=3)} noise"
+    if rows["level"].nunique() == rows["noise"].nunique() == 1:
+        where += f", {wording.level_name(manifest, first['noise'], first['level'])}"
     who = wording.listed(wording.denoiser_name(manifest, name) for name in rows["method"].unique())
     text = first["message"]
     text = text if len(text) <= _LONGEST_MESSAGE else f"{text[:_LONGEST_MESSAGE]}…"
@@ -94,14 +96,14 @@ def _problem(manifest: Manifest, rows: pd.DataFrame) -> str:
 
 def protocol(manifest: Manifest) -> Iterator[Statement]:
     """How the run was made, in enough detail to make it again."""
-    if noise := manifest.noise:
+    for noise in manifest.noises:
         levels = wording.listed(map(wording.compact, noise.levels), most=12, joint="or")
         yield Statement(
-            f"{_call(noise.use, noise.params)}. The {wording.level_axis(manifest)} is {levels}. "
+            f"{_call(noise.use, noise.params)}. The {wording.level_axis(noise)} is {levels}. "
             f"The seed is {manifest.seed}, with {counted(manifest.repeats, 'draw')} for "
             f"each item and level. Every denoiser gets the same noisy data, and "
-            f"{'a σ estimated from it' if noise.blind else 'the true σ'}.",
-            lead="Noise",
+            f"{'an estimate of the noise' if noise.blind else 'the truth about the noise'}.",
+            lead=f"Noise {noise.name}" if len(manifest.noises) > 1 else "Noise",
         )
     yield Statement(_scoring(manifest), lead="Scoring")
     metrics = [

@@ -41,10 +41,11 @@ def tally(manifest: Manifest, verdicts: Sequence[ExpectedValue]) -> Iterator[Sta
         yield Statement(f"{text}.", lead="Expected values", tone=tone)
     for miss in [each for each in verdicts if each.outcome is Outcome.MISSED][:_MOST_MISSES]:
         entry = miss.entry
+        scenario = wording.scenario_name(manifest, entry.item or miss.source, miss.noise)
         rule = _rule(entry.check, "it", wording.compact(entry.tolerance))
         yield Statement(
-            f"{wording.denoiser_name(manifest, entry.denoiser)} on {entry.item or miss.source} at "
-            f"{wording.level_name(manifest, miss.source, miss.level)}: {miss.metric} is "
+            f"{wording.denoiser_name(manifest, entry.denoiser)} on {scenario} at "
+            f"{wording.level_name(manifest, miss.noise, miss.level)}: {miss.metric} is "
             f"{wording.compact(miss.measured)}, but {rule}, "
             f"{wording.compact(miss.expected)}.",
             lead="Missed",
@@ -53,16 +54,17 @@ def tally(manifest: Manifest, verdicts: Sequence[ExpectedValue]) -> Iterator[Sta
 
 
 def expected_tables(manifest: Manifest, verdicts: Sequence[ExpectedValue]) -> Iterator[Table]:
-    """A table for each source and metric that has expected values."""
+    """A table for each scenario and metric that has expected values."""
     groups = defaultdict(list)
     for verdict in verdicts:
-        groups[verdict.source, verdict.metric].append(verdict)
+        groups[verdict.source, verdict.noise, verdict.metric].append(verdict)
     for group in groups.values():
         yield _table(manifest, group)
 
 
 def _table(manifest: Manifest, verdicts: Sequence[ExpectedValue]) -> Table:
-    source = verdicts[0].source
+    noise = verdicts[0].noise
+    source = wording.scenario_name(manifest, verdicts[0].source, noise)
     metric = next(each for each in manifest.metrics if each.name == verdicts[0].metric)
     # A denoiser with two expectations for one cell gets a second column.
     seen: Counter[object] = Counter()
@@ -78,7 +80,7 @@ def _table(manifest: Manifest, verdicts: Sequence[ExpectedValue]) -> Table:
     places = dict.fromkeys((verdict.entry.item, verdict.level) for verdict in verdicts)
     labels = ["item", "noise"] if any(items) else ["noise"]
     rows = [
-        [Cell(item or "all items"), Cell(wording.level_name(manifest, source, level))][
+        [Cell(item or "all items"), Cell(wording.level_name(manifest, noise, level))][
             -len(labels) :
         ]
         + [_cell(column.get((item, level)), metric.unit) for column in columns.values()]

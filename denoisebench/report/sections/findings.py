@@ -6,15 +6,23 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from denoisebench.analysis.scores import NEGLIGIBLE_DB, SourceScores
+from denoisebench.analysis.scores import NEGLIGIBLE_DB, Scores
 from denoisebench.analysis.statistics import Average, Basis
 from denoisebench.report.document import Statement
-from denoisebench.report.sections.wording import level_of, listed, margin, method_name, score, span
+from denoisebench.report.sections.wording import (
+    level_of,
+    listed,
+    margin,
+    method_name,
+    score,
+    span,
+    title,
+)
 
 _MOST_WINNERS = 4
 
 
-def finding(scores: SourceScores) -> Statement:
+def finding(scores: Scores) -> Statement:
     """Who wins on one source, at which levels, and how surely."""
     standing = scores.ranking
     contested, close = standing.best.any(axis=0), standing.tied.any(axis=0)
@@ -26,7 +34,7 @@ def finding(scores: SourceScores) -> Statement:
     if len(wins) > 1 and not clear.any():
         names = _names(scores, [method for winners in wins for method in winners])
         text = f"{names} take turns for the best {standing.metric.name}, always within noise."
-        return Statement(text, lead=scores.source.label)
+        return Statement(text, lead=title(scores))
     foremost = sorted(wins, key=lambda winners: -len(wins[winners]))
     sentences = [_win(scores, each, wins[each]) for each in foremost[:_MOST_WINNERS]]
     if len(wins) > _MOST_WINNERS:
@@ -39,10 +47,10 @@ def finding(scores: SourceScores) -> Statement:
             f"Beware: {_where(scores, swamped.tolist())}, an infinite score decides the "
             "best average, whatever the other cases score."
         )
-    return Statement(" ".join(sentences) or _uncontested(scores), lead=scores.source.label)
+    return Statement(" ".join(sentences) or _uncontested(scores), lead=title(scores))
 
 
-def _swamped(scores: SourceScores) -> NDArray[np.intp]:
+def _swamped(scores: Scores) -> NDArray[np.intp]:
     """The levels at which a winner's average is infinite, though not all of its scores are."""
     standing = scores.ranking
     has_finite = np.isfinite(standing.cases).any(axis=(-1, -2))
@@ -50,7 +58,7 @@ def _swamped(scores: SourceScores) -> NDArray[np.intp]:
     return np.flatnonzero(swamped.any(axis=0))
 
 
-def _uncontested(scores: SourceScores) -> str:
+def _uncontested(scores: Scores) -> str:
     standing = scores.ranking
     if not standing.ranked.any():
         return "No denoiser can be ranked."
@@ -61,7 +69,7 @@ def _uncontested(scores: SourceScores) -> str:
     return f"{names} scores {amount} in {standing.metric.name}, with no other denoiser to rank."
 
 
-def _win(scores: SourceScores, winners: Sequence[int], levels: Sequence[int]) -> str:
+def _win(scores: Scores, winners: Sequence[int], levels: Sequence[int]) -> str:
     standing, metric = scores.ranking, scores.ranking.metric
     verb = "has" if len(winners) == 1 else "share"
     claim = f"{_names(scores, winners)} {verb} the best {metric.name}"
@@ -87,7 +95,7 @@ def _win(scores: SourceScores, winners: Sequence[int], levels: Sequence[int]) ->
     return f"{claim}, ahead of {rival} by {amount}. {_test(scores, contested, lead)}"
 
 
-def _test(scores: SourceScores, levels: Sequence[int], lead: Average) -> str:
+def _test(scores: Scores, levels: Sequence[int], lead: Average) -> str:
     standing = scores.ranking
     tied, lows = standing.tied[:, levels], standing.leads.average.low[:, levels]
     if unbeaten := np.flatnonzero((tied & (lows <= 0)).any(axis=1)).tolist():
@@ -110,11 +118,11 @@ def _percent(confidence: float) -> str:
     return f"{100 - lacking:.10g}%"
 
 
-def _where(scores: SourceScores, levels: Sequence[int]) -> str:
+def _where(scores: Scores, levels: Sequence[int]) -> str:
     if len(levels) == len(scores.levels):
         return "at every noise level"
     return "at " + level_of(scores, *(scores.levels[i] for i in levels))
 
 
-def _names(scores: SourceScores, methods: Sequence[int], *, joint: str = "and") -> str:
+def _names(scores: Scores, methods: Sequence[int], *, joint: str = "and") -> str:
     return listed((method_name(scores.methods[index]) for index in methods), most=4, joint=joint)

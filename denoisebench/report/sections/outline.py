@@ -6,7 +6,7 @@ from itertools import islice
 
 from denoisebench.analysis.expectations import ExpectedValue, Outcome, judge
 from denoisebench.analysis.gap import gap_to_optimum
-from denoisebench.analysis.scores import SourceScores, Standing, tabulate
+from denoisebench.analysis.scores import Scores, Standing, tabulate
 from denoisebench.report.document import Block, Document, Figure, Section, Statement, Table
 from denoisebench.report.sections import charts, circumstances, expected, samples, tables
 from denoisebench.report.sections.findings import finding
@@ -33,9 +33,9 @@ def compose(run: Run, *, brief: bool = False) -> Document:
     def is_quoted(verdict: ExpectedValue) -> bool:
         return is_context(verdict) and verdict.entry.denoiser not in names
 
-    def on(scores: SourceScores, standing: Standing) -> list[ExpectedValue]:
-        place = scores.source.label, standing.metric.name
-        return [verdict for verdict in verdicts if (verdict.source, verdict.metric) == place]
+    def on(scores: Scores, standing: Standing) -> list[ExpectedValue]:
+        place = scores.source.label, scores.noise, standing.metric.name
+        return [each for each in verdicts if (each.source, each.noise, each.metric) == place]
 
     def score_blocks() -> Iterator[Block | None]:
         for scores in sources:

@@ -24,8 +24,9 @@ _MOST_ROWS = 40
 
 def preview_figure(manifest: Manifest, preview: Preview) -> Figure:
     """Traces of a signal or crops of an image, with their errors."""
-    where = wording.level_name(manifest, preview.source, preview.level)
-    caption = f"{preview.source}: part of {preview.item} at {where}."
+    where = wording.level_name(manifest, preview.noise, preview.level)
+    scenario = wording.scenario_name(manifest, preview.source, preview.noise)
+    caption = f"{scenario}: part of {preview.item} at {where}."
     if len(preview.estimates) > MOST_SERIES:
         caption += f" Only the first {MOST_SERIES} denoisers are shown."
     estimates = [
@@ -33,7 +34,7 @@ def preview_figure(manifest: Manifest, preview: Preview) -> Figure:
         for index, method in enumerate(manifest.methods)
         if method.name in preview.estimates
     ][:MOST_SERIES]
-    name = f"preview {preview.source}"
+    name = f"preview {scenario}"
 
     if preview.clean.ndim == 1:
         x = np.arange(preview.clean.size, dtype=float)

@@ -2,20 +2,21 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from denoisebench.analysis.expectations import ExpectedValue
 from denoisebench.analysis.gap import Gap
-from denoisebench.analysis.scores import SourceScores, Standing
+from denoisebench.analysis.scores import Scores, Standing
 from denoisebench.analysis.statistics import Basis, mean
 from denoisebench.api.text import counted
 from denoisebench.report.document import Cell, Table
 from denoisebench.report.sections import wording
 
 _MOST_ITEMS = 12
+_MODEL = "(model)"
 _TIED, _PARTIAL = "†", "‡"
 _LEGEND = {
     _TIED: "Tied with the best by paired tests at 5% over the whole table.",
@@ -23,9 +24,7 @@ _LEGEND = {
 }
 
 
-def score_table(
-    scores: SourceScores, standing: Standing, context: Sequence[ExpectedValue]
-) -> Table:
+def score_table(scores: Scores, standing: Standing, context: Sequence[ExpectedValue]) -> Table:
     """`context` holds values from elsewhere, which get rows below the measured ones."""
     header = ["denoiser", *level_header(scores)]
     rows = [
@@ -40,6 +39,7 @@ def score_table(
         coverage(scores, standing),
         *(f"{mark} {meaning}" for mark, meaning in _LEGEND.items() if mark in marks),
         *oracle_note(scores),
+        *_told_notes(scores),
     ]
 
     quoted: dict[tuple[str, str], dict[float, float]] = defaultdict(dict)
@@ -63,11 +63,11 @@ def score_table(
         for row, seconds in zip(rows, [*scores.seconds, *[math.nan] * len(quoted)], strict=True):
             row.append(Cell(wording.duration(seconds), tone="quiet"))
     metric = standing.metric
-    title = f"{scores.source.label}: {wording.metric_name(metric)}, {metric.better} is better"
+    title = f"{wording.title(scores)}: {wording.metric_name(metric)}, {metric.better} is better"
     return Table(title, header, rows, notes)
 
 
-def gap_table(scores: SourceScores, gap: Gap) -> Table:
+def gap_table(scores: Scores, gap: Gap) -> Table:
     """Each method's gap to the optimum."""
     rows = [
         [_label(scores, method)]
@@ -85,11 +85,11 @@ def gap_table(scores: SourceScores, gap: Gap) -> Table:
     note = ratio if gap.is_ratio else f"How much worse {gap.metric} is than with {name}"
     note += ", with a paired 95% interval." if paired else "."
     header = ["denoiser", *level_header(scores)]
-    title = f"{scores.source.label}: {wording.gap_name(scores, gap)}"
+    title = f"{wording.title(scores)}: {wording.gap_name(scores, gap)}"
     return Table(title, header, rows, [note, *oracle_note(scores)])
 
 
-def item_table(scores: SourceScores) -> Table | None:
+def item_table(scores: Scores) -> Table | None:
     """The ranking metric on each item, for a few items whose names mean something."""
     if scores.source.synthetic or not 1 < len(scores.items) <= _MOST_ITEMS:
         return None
@@ -101,12 +101,12 @@ def item_table(scores: SourceScores) -> Table | None:
         for index, item in enumerate(scores.items)
         for method in range(len(scores.methods))
     ]
-    title = f"{scores.source.label}: {wording.metric_name(standing.metric)} on each item"
+    title = f"{wording.title(scores)}: {wording.metric_name(standing.metric)} on each item"
     header = ["item", "denoiser", *level_header(scores)]
     return Table(title, header, rows, oracle_note(scores), labels=2)
 
 
-def coverage(scores: SourceScores, standing: Standing) -> str:
+def coverage(scores: Scores, standing: Standing) -> str:
     """What was averaged, and what the intervals cover."""
     scored = standing.scored_items
     if not scored:
@@ -125,23 +125,37 @@ def coverage(scores: SourceScores, standing: Standing) -> str:
             return f"{averaged}: too few for an interval."
 
 
-def level_header(scores: SourceScores) -> list[str]:
+def level_header(scores: Scores) -> list[str]:
     """The headings of a source's levels."""
     return [wording.level_of(scores, level) for level in scores.levels]
 
 
-def oracle_note(scores: SourceScores) -> list[str]:
+def oracle_note(scores: Scores) -> list[str]:
     """A warning, if any method was tuned on the scored data."""
     oracle = any(method.tuning == "oracle" for method in scores.methods)
     return ["An oracle was tuned on the scored data, which flatters it."] if oracle else []
 
 
-def _label(scores: SourceScores, method: int) -> Cell:
+def _told_notes(scores: Scores) -> Iterator[str]:
+    if any(each.origin == "estimated" for each in scores.told):
+        yield "Denoisers were told an estimate of the noise, made from each noisy item."
+    if own := [each.method for each in scores.told if each.origin == "set"]:
+        yield f"The suite chose the σ of {wording.listed(own)}."
+    if any(each.is_more_than_sigma for each in scores.told):
+        yield f"{_MODEL} Given the noise model, and not only σ."
+
+
+def _label(scores: Scores, method: int) -> Cell:
     name = wording.method_name(scores.methods[method])
+    if any(
+        each.method == scores.methods[method].name and each.is_more_than_sigma
+        for each in scores.told
+    ):
+        name += f" {_MODEL}"
     return Cell(name if scores.ranking.reliable[method] else f"{name} (not ranked)")
 
 
-def _score(scores: SourceScores, standing: Standing, method: int, level: int) -> Cell:
+def _score(scores: Scores, standing: Standing, method: int, level: int) -> Cell:
     at = method, level
     if np.isnan(standing.average.value[at]):
         return _absent(scores, method, level)
@@ -152,7 +166,7 @@ def _score(scores: SourceScores, standing: Standing, method: int, level: int) ->
     )
 
 
-def _absent(scores: SourceScores, method: int, level: int) -> Cell:
+def _absent(scores: Scores, method: int, level: int) -> Cell:
     if scores.failed[method, level]:
         return Cell("failed", tone="bad")
     return Cell("skipped" if scores.skipped[method, level] else wording.ABSENT, tone="quiet")

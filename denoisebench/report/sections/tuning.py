@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from denoisebench.analysis.scores import SourceScores
+from denoisebench.analysis.scores import Scores
 from denoisebench.api.errors import Status
 from denoisebench.report.document import Cell, Table
 from denoisebench.report.sections import wording
@@ -14,7 +14,7 @@ from denoisebench.report.sections.tables import level_header, oracle_note
 _BOUND = "§"
 
 
-def tuning_table(scores: SourceScores) -> Table | None:
+def tuning_table(scores: Scores) -> Table | None:
     """The value chosen for each parameter and level, if any method was tuned."""
     methods = {method.name: method for method in scores.methods if method.tuning != "fixed"}
     if not methods:
@@ -27,7 +27,7 @@ def tuning_table(scores: SourceScores) -> Table | None:
     bounded = {
         (b.method, b.parameter, b.level)
         for b in scores.manifest.bounds
-        if b.source == scores.source.label
+        if (b.source, b.noise) == (scores.source.label, scores.noise)
     }
     for method, level, params in distinct.itertuples(index=False):
         for name, value in json.loads(params).items():
@@ -50,7 +50,7 @@ def tuning_table(scores: SourceScores) -> Table | None:
     if any(len(set(map(str, each))) > 1 for values in chosen.values() for each in values.values()):
         notes.append("Where there are several values, each fold of the items had its own.")
     header = ["denoiser", "parameter", *level_header(scores)]
-    return Table(f"{scores.source.label}: tuned values", header, cells, notes, labels=2)
+    return Table(f"{wording.title(scores)}: tuned values", header, cells, notes, labels=2)
 
 
 def _values(values: Sequence[Any]) -> str:

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from denoisebench.analysis.gap import Gap
-from denoisebench.analysis.scores import SourceScores
+from denoisebench.analysis.scores import Scores
 from denoisebench.analysis.statistics import Average
 from denoisebench.api.text import spelled
 from denoisebench.report.document import Cell
-from denoisebench.results.manifest import Manifest, MethodRecord, MetricRecord
+from denoisebench.results.manifest import Manifest, MethodRecord, MetricRecord, NoiseRecord
 
 ABSENT = "–"
 
@@ -18,6 +18,7 @@ _SCALES = {
     "sigma255": ("σ = {}", "noise σ (gray levels of 255)"),
     "variance": ("σ² = {}", "noise variance σ²"),
     "snr_db": ("SNR {} dB", "input SNR (dB)"),
+    "peak": ("peak {}", "peak (photons)"),
 }
 
 
@@ -85,27 +86,35 @@ def metric_name(metric: MetricRecord) -> str:
     return f"{metric.name} ({metric.unit})" if metric.unit else metric.name
 
 
-def gap_name(scores: SourceScores, gap: Gap) -> str:
+def gap_name(scores: Scores, gap: Gap) -> str:
     """As in "gap to mmse (dB)"."""
     return f"gap to {method_name(scores.methods[gap.optimum])}" + f" ({gap.unit})" * bool(gap.unit)
 
 
-def level_name(manifest: Manifest, source: str, *levels: float) -> str:
+def scenario_name(manifest: Manifest, source: str, noise: str) -> str:
+    """A source's label, with its noise if the run has several."""
+    return f"{source}, {noise} noise" if len(manifest.noises) > 1 else source
+
+
+def title(scores: Scores) -> str:
+    """As `scenario_name`, for these scores."""
+    return scenario_name(scores.manifest, scores.source.label, scores.noise)
+
+
+def level_name(manifest: Manifest, noise: str, *levels: float) -> str:
     """As in "σ = 15 and 25"."""
-    real = any(each.real_noise for each in manifest.sources if each.label == source)
-    if manifest.noise is None or (real and not any(levels)):
-        return "real noise"
-    return _SCALES[manifest.noise.scale][0].format(listed(map(compact, levels)))
+    added = manifest.noise_named(noise)
+    return _SCALES[added.scale][0].format(listed(map(compact, levels))) if added else "real noise"
 
 
-def level_of(scores: SourceScores, *levels: float) -> str:
-    """As `level_name`, on the source of these scores."""
-    return level_name(scores.manifest, scores.source.label, *levels)
+def level_of(scores: Scores, *levels: float) -> str:
+    """As `level_name`, under the noise of these scores."""
+    return level_name(scores.manifest, scores.noise, *levels)
 
 
-def level_axis(manifest: Manifest) -> str:
+def level_axis(noise: NoiseRecord | None) -> str:
     """What the levels measure."""
-    return _SCALES[manifest.noise.scale][1] if manifest.noise else "noise level"
+    return _SCALES[noise.scale][1] if noise else "noise level"
 
 
 def listed(words: Iterable[str], most: int = 6, *, joint: str = "and") -> str:

@@ -27,7 +27,7 @@ def _settings(
         name, equals, value = text.partition("=")
         if not equals:
             raise click.BadParameter(f"expected NAME=VALUE, not {text!r}")
-        if name in ("sigma", "data_range", "model", "train", "rng"):
+        if name in ("sigma", "noise", "data_range", "model", "train", "rng"):
             raise click.BadParameter(f"{name} is not a parameter of the denoiser")
         try:
             params[name] = json.loads(value)
@@ -151,17 +151,23 @@ def _apply(
 
     if sigma is not None and sigma > 1 and value_range and y.ndim > 1:
         raise denoisebench.InputError(f"images run from 0 to 1; did you mean --sigma255 {sigma:g}?")
-    level = denoisebench.estimate_sigma(y) if sigma is None else sigma / unit
+    noise = (
+        denoisebench.estimate_noise(y) if sigma is None else denoisebench.NoiseModel(sigma / unit)
+    )
     data_range = value_range if y.ndim == 1 else (0.0, 1.0)
     try:
-        estimate = denoisebench.denoise(method, y, sigma=level, data_range=data_range, **params)
+        estimate = denoisebench.denoise(method, y, noise=noise, data_range=data_range, **params)
     except denoisebench.Skip as reason:
         raise denoisebench.InputError(f"{method} does not apply: {reason}") from None
 
     result = values.copy()
     result[present] = (estimate[..., None] if is_gray else estimate) * scale + offset
-    gray_levels = f" ({255 * level:.3g}/255)" if value_range and y.ndim > 1 else ""
-    return result, f"{'an estimated ' * (sigma is None)}σ of {level * unit:.4g}{gray_levels}"
+    gray_levels = f" ({255 * noise.sigma:.3g}/255)" if value_range and y.ndim > 1 else ""
+    kind = "" if noise.is_white_gaussian else f", for {noise.kind} noise"
+    return (
+        result,
+        f"{'an estimated ' * (sigma is None)}σ of {noise.sigma * unit:.4g}{gray_levels}{kind}",
+    )
 
 
 def _image_scale(

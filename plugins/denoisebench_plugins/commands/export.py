@@ -46,11 +46,28 @@ def export(suite: str, folder: Path, suffix: str) -> None:
                 files[tag] = f"{'_'.join(map(_slug, facts))}_{tag}.{suffix}"
                 folder.mkdir(parents=True, exist_ok=True)
                 _save(case.noisy, case.sigma, folder / files[tag])
-            rows.append([files[tag], float(case.sigma), *map(_inert, facts), _INDEX_VERSION])
+            rows.append(
+                [
+                    files[tag],
+                    float(case.sigma),
+                    *map(_inert, facts),
+                    _INDEX_VERSION,
+                    _inert(case.noise),
+                ]
+            )
         if not rows:
             raise InputError(f"{suite} has no inputs to export: none of its sources is available")
         with (folder / _INDEX).open("w", encoding="utf-8", newline="") as stream:
-            heading = ["file", "sigma", "source", "item", "level", "repeat", "format_version"]
+            heading = [
+                "file",
+                "sigma",
+                "source",
+                "item",
+                "level",
+                "repeat",
+                "format_version",
+                "noise",
+            ]
             csv.writer(stream).writerows([heading, *rows])
     except OSError as error:
         raise InputError(f"cannot write to {folder}: {error.strerror}") from None

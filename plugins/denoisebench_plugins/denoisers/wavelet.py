@@ -9,9 +9,9 @@ import pywt
 
 from denoisebench import FloatArray, NoiseModel, component
 from denoisebench_plugins.support.imaging.colour import OPPONENT
+from denoisebench_plugins.support.imaging.covariance import Covariance
 from denoisebench_plugins.support.imaging.wavelets import WaveletName
 from denoisebench_plugins.support.noise.bands import band_deviations
-from denoisebench_plugins.support.noise.covariance import Covariance
 from denoisebench_plugins.support.noise.gaussian import as_gaussian
 
 

@@ -8,9 +8,9 @@ from pydantic import PositiveFloat
 from denoisebench import FloatArray, NoiseModel, Range, component
 from denoisebench_plugins.denoisers.bm3d.stages import correlated_stages, hard_stage, wiener_stage
 from denoisebench_plugins.support.imaging.colour import Planes
+from denoisebench_plugins.support.imaging.covariance import Covariance
 from denoisebench_plugins.support.imaging.scales import HALO, denoise_by_scales
 from denoisebench_plugins.support.imaging.tiles import denoise_by_tiles
-from denoisebench_plugins.support.noise.covariance import Covariance
 from denoisebench_plugins.support.noise.gaussian import as_gaussian
 
 _PRESETS = {

@@ -11,11 +11,11 @@ from denoisebench import FloatArray
 from denoisebench_plugins.denoisers.bm3d.groups import filter_groups
 from denoisebench_plugins.denoisers.bm3d.variances import group_noise
 from denoisebench_plugins.support.imaging.colour import Planes
+from denoisebench_plugins.support.imaging.covariance import Covariance, at_lags
 from denoisebench_plugins.support.imaging.matching import Matches, match_blocks, pad_to_grid
 from denoisebench_plugins.support.imaging.simd import aligned_zeros
 from denoisebench_plugins.support.imaging.spectra import average, blank_columns, column_spectra
 from denoisebench_plugins.support.imaging.transforms import bior, dct, inverse_bior, inverse_dct
-from denoisebench_plugins.support.noise.covariance import Covariance, at_lags
 
 WIENER_VARIANCE = 0.8
 """Below 1, because thresholding has left the pilot's coefficients too small."""

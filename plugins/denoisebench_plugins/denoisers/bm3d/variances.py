@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from denoisebench import FloatArray
 from denoisebench_plugins.support.imaging.block_noise import block_covariances
+from denoisebench_plugins.support.imaging.covariance import LEAST_VARIANCE
 from denoisebench_plugins.support.imaging.matching import BLOCK, MAX_RADIUS
 from denoisebench_plugins.support.imaging.simd import (
     aligned_zeros,
@@ -18,7 +19,6 @@ from denoisebench_plugins.support.imaging.simd import (
     store,
 )
 from denoisebench_plugins.support.imaging.transforms import Eight
-from denoisebench_plugins.support.noise.covariance import LEAST_VARIANCE
 
 
 class GroupNoise(NamedTuple):

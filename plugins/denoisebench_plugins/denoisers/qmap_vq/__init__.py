@@ -11,9 +11,9 @@ from denoisebench_plugins.denoisers.qmap_vq.cascade import Preset, run_cascade
 from denoisebench_plugins.denoisers.qmap_vq.correlated import run_on_correlated
 from denoisebench_plugins.denoisers.qmap_vq.model import SHIPPED, load_stages
 from denoisebench_plugins.support.imaging.colour import Planes
+from denoisebench_plugins.support.imaging.covariance import Covariance
 from denoisebench_plugins.support.imaging.scales import HALO
 from denoisebench_plugins.support.imaging.tiles import denoise_by_tiles
-from denoisebench_plugins.support.noise.covariance import Covariance
 from denoisebench_plugins.support.noise.gaussian import as_gaussian
 
 _shipped_stages = cache(partial(load_stages, SHIPPED))

@@ -9,6 +9,7 @@ from denoisebench_plugins.denoisers.bm3d.stages import correlated_stages
 from denoisebench_plugins.denoisers.qmap_vq.cascade import Preset, run_cascade
 from denoisebench_plugins.denoisers.qmap_vq.stage import Stage
 from denoisebench_plugins.support.imaging.colour import Planes
+from denoisebench_plugins.support.imaging.covariance import Covariance, variances_of
 from denoisebench_plugins.support.imaging.frequencies import (
     apply_gains,
     noise_spectrum,
@@ -16,7 +17,6 @@ from denoisebench_plugins.support.imaging.frequencies import (
 )
 from denoisebench_plugins.support.imaging.scales import denoise_by_scales
 from denoisebench_plugins.support.imaging.sliding_dct import threshold_blocks
-from denoisebench_plugins.support.noise.covariance import Covariance, variances_of
 
 _GREATEST_GAIN = 3.0
 """Where there is hardly any noise, whitening would magnify only the estimate's errors."""

@@ -7,9 +7,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from denoisebench import FloatArray
+from denoisebench_plugins.support.imaging.covariance import at_lags
 from denoisebench_plugins.support.imaging.simd import aligned_zeros
 from denoisebench_plugins.support.imaging.transforms import Eight, matrix_of
-from denoisebench_plugins.support.noise.covariance import at_lags
 
 
 def block_covariances(

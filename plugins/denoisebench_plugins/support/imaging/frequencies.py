@@ -4,7 +4,7 @@ import numpy as np
 
 from denoisebench import FloatArray
 from denoisebench_plugins.support.imaging.colour import Planes
-from denoisebench_plugins.support.noise.covariance import LEAST_VARIANCE, Covariance
+from denoisebench_plugins.support.imaging.covariance import LEAST_VARIANCE, Covariance
 
 _LOST_DETAIL = 0.04
 """The variance, in units of σ², that an estimate is taken to lack at each frequency."""

@@ -7,8 +7,8 @@ import numpy as np
 
 from denoisebench import FloatArray
 from denoisebench_plugins.support.imaging.colour import Planes
+from denoisebench_plugins.support.imaging.covariance import Covariance, decimated, variances_of
 from denoisebench_plugins.support.imaging.frequencies import restore_clean_frequencies
-from denoisebench_plugins.support.noise.covariance import Covariance, decimated, variances_of
 
 Denoise: TypeAlias = Callable[[Planes, Covariance], Planes]
 

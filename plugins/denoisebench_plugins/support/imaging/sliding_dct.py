@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from denoisebench import kernel
 from denoisebench_plugins.support.imaging.block_noise import block_covariances
 from denoisebench_plugins.support.imaging.colour import Plane, Planes
+from denoisebench_plugins.support.imaging.covariance import LEAST_VARIANCE, Covariance
 from denoisebench_plugins.support.imaging.simd import aligned_zeros, load, maximum, store, total
 from denoisebench_plugins.support.imaging.spectra import (
     BLOCK_MEAN,
@@ -18,7 +19,6 @@ from denoisebench_plugins.support.imaging.spectra import (
     store_block,
 )
 from denoisebench_plugins.support.imaging.transforms import dct, inverse_dct
-from denoisebench_plugins.support.noise.covariance import LEAST_VARIANCE, Covariance
 
 
 def threshold_blocks(

@@ -3,7 +3,7 @@
 import numpy as np
 import pywt
 
-from denoisebench_plugins.support.noise.covariance import Covariance, decimated, variances_of
+from denoisebench_plugins.support.imaging.covariance import Covariance, decimated, variances_of
 
 
 def band_deviations(covariance: Covariance, wavelet: str, levels: int) -> list[dict[str, float]]:

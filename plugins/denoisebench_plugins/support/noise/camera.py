@@ -12,8 +12,8 @@ from scipy.fft import dctn
 
 from denoisebench import FloatArray
 from denoisebench_plugins.support.imaging.colour import Planes
+from denoisebench_plugins.support.imaging.covariance import Covariance
 from denoisebench_plugins.support.imaging.frequencies import covariance_from, noise_spectrum
-from denoisebench_plugins.support.noise.covariance import Covariance
 
 _SIDE = 32
 _MOST_TILES = 48

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import TypeAlias
 
 from denoisebench import FloatArray, NoiseModel
+from denoisebench_plugins.support.imaging.covariance import Covariance, covariance_of
 from denoisebench_plugins.support.noise.counts import is_worth_stabilising, return_excess
-from denoisebench_plugins.support.noise.covariance import Covariance, covariance_of
 
 GaussianDenoiser: TypeAlias = Callable[[FloatArray, float, Covariance | None], FloatArray]
 """Takes the noisy data, σ, and the noise's covariance, which is None if it is white."""

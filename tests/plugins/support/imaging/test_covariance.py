@@ -6,9 +6,9 @@ from scipy.signal import correlate, fftconvolve
 
 from denoisebench import NoiseModel
 from denoisebench_plugins.support.imaging.colour import to_planes
+from denoisebench_plugins.support.imaging.covariance import at_lags, covariance_of, variances_of
 from denoisebench_plugins.support.imaging.frequencies import covariance_from, noise_spectrum
 from denoisebench_plugins.support.noise.bands import band_deviations
-from denoisebench_plugins.support.noise.covariance import at_lags, covariance_of, variances_of
 from tests.plugins.support.imaging.pictures import SKEWED
 
 
