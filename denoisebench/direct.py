@@ -56,14 +56,12 @@ def denoise(
     layout = layout_of(noisy.shape, "image" if noisy.ndim > 1 else "signal")
     if sigma is not None and not 0 <= sigma < np.inf:
         raise InputError(f"sigma must be finite and not negative, not {sigma}")
-    if isinstance(
-        params.get("noise"), NoiseModel
-    ):  # Anything else is the denoiser's own parameter.
+    if isinstance(params.get("noise"), NoiseModel):  # Anything else is the denoiser's own.
         noise = params.pop("noise")
+    elif sigma is None:
+        noise = estimate_noise(noisy)
     else:
-        noise = (
-            estimate_noise(noisy) if sigma is None else NoiseModel(float(sigma), origin="assumed")
-        )
+        noise = NoiseModel(float(sigma), origin="assumed")
     data_range = data_range or (None if layout == "signal" else (0.0, 1.0))
     component = find("denoiser", denoiser)
     values = check_params(component, params, Path.cwd()).or_raise()

@@ -128,6 +128,8 @@ class Component:
         """The type of a parameter that a suite may set; None if there is none of that name."""
         if found := self.call.data[name] if name == self.second else self.parameters.get(name):
             return found.annotation
+        if name == "noise" and (found := {**self.init.reserved, **self.call.reserved}.get(name)):
+            return found.annotation
         if name not in self.adjustments:
             return None
         from pydantic import Field
@@ -149,7 +151,7 @@ class Component:
         """Share parameters out between set-up and the call."""
         if not self.is_class:
             return {}, dict(params)
-        of_call = {*self.call.parameters, self.second, *self.adjustments}
+        of_call = {*self.call.parameters, *self.call.reserved, self.second, *self.adjustments}
         for_call = {name: params[name] for name in params if name in of_call}
         rest = (name for name in params if name in self.init.parameters or name not in for_call)
         return {name: params[name] for name in rest}, for_call

@@ -38,8 +38,8 @@ class Signature:
     """What one function, or one method of a class, takes after its data."""
 
     parameters: Mapping[str, inspect.Parameter]
-    reserved: Mapping[str, bool]
-    """The reserved names that it asks for, and whether it can do without each."""
+    reserved: Mapping[str, inspect.Parameter]
+    """The reserved names that it asks for."""
     takes_any: bool = False
     data: Mapping[str, inspect.Parameter] = field(default_factory=dict)
     """The arguments that its data goes to."""
@@ -62,20 +62,20 @@ class Signature:
             elif name in taken:
                 given[name] = argument.replace(annotation=_annotation(function, argument))
             elif name in RESERVED[kind] and not _is_own_noise(argument):
-                reserved[name] = argument.default is not REQUIRED
+                reserved[name] = argument.replace(annotation=_annotation(function, argument))
             else:
                 parameters[name] = argument.replace(annotation=_annotation(function, argument))
         return cls(parameters, reserved, takes_any, given if len(given) == len(data) else {})
 
-    def supply(self, offered: Mapping[str, Any]) -> dict[str, Any]:
-        """Pick the reserved arguments that it asks for. `rng` is offered as a factory."""
+    def complete(self, params: Mapping[str, Any], offered: Mapping[str, Any]) -> dict[str, Any]:
+        """Add the reserved arguments that it asks for. `rng` is offered as a factory."""
         supplied = {}
-        for name, optional in self.reserved.items():
+        for name, argument in self.reserved.items():
             if (value := offered.get(name)) is not None:
                 supplied[name] = value() if name == "rng" else value
-            elif not optional:
+            elif argument.default is REQUIRED and name not in params:
                 raise Skip(f"needs data with {_LACKING[name]}")
-        return supplied
+        return supplied | dict(params)
 
 
 def _is_own_noise(argument: inspect.Parameter) -> bool:

@@ -55,6 +55,17 @@ class Method:
         """The function itself, or an instance of the class."""
         return self.set_up()
 
+    @cached_property
+    def takes_noise(self) -> bool:
+        """Whether its argument `noise` gets the noise model.
+
+        Not if the suite sets it, nor in a library's function that has no σ, such as `wiener`.
+        """
+        argument = self.component.call.reserved.get("noise")
+        if argument is None or "noise" in self.params:
+            return False
+        return argument.default is not None or self.component.second not in self.params
+
     def bind(self, layout: Layout | None, seed: int, **offered: Any) -> Callable[..., Any]:
         """A function of the data alone, given those `offered` arguments that it asks for."""
         component, params = self.component, self.params
@@ -63,7 +74,9 @@ class Method:
         ready = self.ready
         if component.call.reserved:
             offered["rng"] = generator_for(seed, component.kind)
-            params = {**params, **component.call.supply(offered)}
+            if not self.takes_noise:
+                offered.pop("noise", None)
+            params = component.call.complete(params, offered)
 
         def call(*data: Any) -> Any:
             named = params
@@ -93,7 +106,7 @@ def _set_up(
     ready, offered = component.code.value, {**offered, "rng": generator_for(0)}
     if component.is_class:
         with component.code.scope:
-            ready = ready(**params, **component.init.supply(offered))
+            ready = ready(**component.init.complete(params, offered))
             if component.fit is not None and training is not None:
-                ready.fit([item.copy() for item in training], **component.fit.supply(offered))
+                ready.fit([item.copy() for item in training], **component.fit.complete({}, offered))
     return ready

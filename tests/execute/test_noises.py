@@ -142,3 +142,14 @@ def test_the_gate_and_the_history_follow_each_noise_as_a_suite_gains_more(projec
     assert gate([WHITE, NOISES[2] | {"with": {}}])[0] == 4
     code, output, _ = gate(NOISES[2])
     assert (code, "gaussian noise: 1 case of the baseline not scored" in output) == (1, True)
+
+
+def test_a_suite_may_set_an_argument_that_happens_to_be_named_noise(project):
+    wiener = {"use": "scipy.signal:wiener", "with": {"mysize": 3}}
+    told = {"use": "scipy.signal:wiener", "label": "told", "with": {"mysize": 3, "noise": 1e-9}}
+    project.write("mine.py", "def f(y, sigma, *, noise: float):\n  return y * noise")
+    mine = {"use": "mine.py:f", "with": {"noise": "1"}}
+    results = run(project, "identity", wiener, told, mine, noise={"peak": 20}).results
+    assert results.psnr[1] > results.psnr[0] + 2
+    assert list(results.psnr[2:]) == pytest.approx([results.psnr[0]] * 2, abs=1e-3)
+    assert set(results.told_noise) == {"declared σ"}

@@ -50,10 +50,8 @@ def run_case(worker: Worker, task: CaseTask) -> Result:
         return result
 
     details["noise_checksum"], details["conditions"] = noise_checksum, worker.conditions
-    details["sigma"], details["told"] = (
-        (sample.true_noise or sample.noise).sigma,
-        _told(worker, denoiser, sample),
-    )
+    details["sigma"] = (sample.true_noise or sample.noise).sigma
+    details["told"] = _told(denoiser, sample)
     if task.is_probe:
         details["digest"] = digest(sample.noisy) + digest(result.estimate)
     worker.calls[denoiser.component, item.layout] += 1
@@ -105,13 +103,13 @@ def _repeat(
         details.pop("digest", None)
 
 
-def _told(worker: Worker, denoiser: Method, sample: Sample) -> tuple[float, str, str, bool]:
+def _told(denoiser: Method, sample: Sample) -> tuple[float, str, str, bool]:
     """The σ that a denoiser got, where that came from, and the kind of noise if it got that too.
 
     Last comes whether this was the whole truth, without which a posterior mean is no optimum.
     """
     noise, adjustment = denoiser.adjustment.told(sample), denoiser.adjustment
-    sees_model = "noise" in worker.job.denoiser.asks_for
+    sees_model = denoiser.takes_noise
     knows_more = not noise.is_white_gaussian and (
         sees_model or (adjustment.stabilise and noise.depends_on_signal)
     )

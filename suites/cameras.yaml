@@ -1,0 +1,42 @@
+description: >-
+  Real photographs with their cameras' own noise, each scored against the mean of many shots.
+  Every denoiser is blind, and has its default settings. Those for real noise were chosen on
+  simulated noise and on CC15, so CC15's scores are not held out. PolyU has only ever been scored.
+  The published values are as recalled, and have not been checked against the papers.
+sources: [cc15, polyu]
+denoisers:
+  - identity
+  - wavelet
+  - hard-threshold
+  - {use: bm3d, with: {sigma255: 20}, label: bm3d white 20}
+  - bm3d
+  - qmap-vq
+metrics: [psnr, ssim]
+expect:
+  - {denoiser: bm3d, source: cc15, value: 37.5, check: at-least, citation: This project's floor}
+  - {denoiser: bm3d, source: polyu, value: 38.3, check: at-least, citation: This project's floor}
+  - denoiser: MCWNNM
+    source: cc15
+    value: 37.71
+    check: none
+    citation: Xu, Zhang, Zhang and Feng, 2017 (unchecked)
+  - denoiser: TWSC
+    source: cc15
+    value: 37.81
+    check: none
+    citation: Xu, Zhang and Zhang, 2018 (unchecked)
+  - denoiser: NLH
+    source: cc15
+    value: 38.49
+    check: none
+    citation: Hou et al., 2020 (unchecked)
+  - denoiser: MCWNNM
+    source: polyu
+    value: 38.51
+    check: none
+    citation: as tabulated by Xu et al., 2018 (unchecked)
+  - denoiser: TWSC
+    source: polyu
+    value: 38.60
+    check: none
+    citation: as tabulated by Xu et al., 2018 (unchecked)
