@@ -13,3 +13,11 @@ denoisers:
   - bm3d
   - qmap-vq
 metrics: [psnr, ssim]
+expect:
+  - &package
+    denoiser: bm3d
+    noise: blurred
+    value: 25.74
+    check: at-least
+    citation: PyPI bm3d 4.0.3, after Mäkinen, Azzari and Foi, 2020
+  - {<<: *package, noise: streaky, value: 28.07}

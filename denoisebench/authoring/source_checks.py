@@ -31,7 +31,7 @@ def source_checks(component: Component, params: Mapping[str, Any]) -> Iterator[C
 
 
 def _first_items(source: Source) -> list[Item]:
-    return [source.load(name) for name in source.names[:_ITEMS]]
+    return list(source.load(source.names[:_ITEMS]))
 
 
 def _repeatable(open_source: Callable[[], Source], items: list[Item]) -> None:

@@ -18,12 +18,7 @@ def fits_folder() -> Path:
     return cache_folder() / "fits-v1"
 
 
-def remembered(
-    folder: Path | None,
-    key: str | None,
-    fit: Callable[[], _Fitted],
-    may_keep: Callable[[], bool] = lambda: True,
-) -> _Fitted:
+def remembered(folder: Path | None, key: str | None, fit: Callable[[], _Fitted]) -> _Fitted:
     """Load what `fit` gave before, or run it. Workers wait for the one that is already at it.
 
     With no key or no writable cache, or if the result cannot be pickled, each fits for itself.
@@ -42,8 +37,7 @@ def remembered(
             if hashlib.sha256(stored[32:]).digest() == stored[:32]:
                 return cast(_Fitted, cloudpickle.loads(stored[32:]))
         fitted = fit()
-        if may_keep():
-            with suppress(Exception):
-                pickled = cloudpickle.dumps(fitted)
-                file.write_bytes(hashlib.sha256(pickled).digest() + pickled)
+        with suppress(Exception):
+            pickled = cloudpickle.dumps(fitted)
+            file.write_bytes(hashlib.sha256(pickled).digest() + pickled)
         return fitted

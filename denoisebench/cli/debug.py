@@ -21,13 +21,15 @@ def debug(ctx: click.Context, suite: str, case: int, post_mortem: bool) -> None:
     import pdb
 
     from denoisebench.execute.engine import execute_in_foreground
-    from denoisebench.plan.plan import open_plan
+    from denoisebench.plan.plan import make_plan
     from denoisebench.results.collect import Collector
+    from denoisebench.suite.load import load_suite
 
-    with open_plan(suite) as plan, chdir(plan.suite.folder):
-        if case > plan.size:
-            raise InputError(f"there is no case {case}; the suite has {plan.size}")
-        collector, row = Collector(plan), {}
+    plan = make_plan(load_suite(suite))
+    if case > plan.size:
+        raise InputError(f"there is no case {case}; the suite has {plan.size}")
+    collector, row = Collector(plan), {}
+    with chdir(plan.suite.folder):
         try:
             execute_in_foreground(plan, case - 1, lambda *ended: row.update(collector.add(*ended)))
         except (Exception, SystemExit) as error:

@@ -111,7 +111,8 @@ class Job:
                 pickled = cloudpickle.dumps(replace(self, denoiser=denoiser, training=b""))
         except Exception as error:
             raise InputError(
-                f"cannot send {denoiser.name} to a worker ({error}); "
+                f"cannot send {' or '.join(e.name for e in self.entries if not e.is_built_in)} "
+                f"to a worker ({error}); "
                 "a callable can be named by its import path"
             ) from error
         return {self.id: pickled, self.training_key: self.training or pickle.dumps(None)}

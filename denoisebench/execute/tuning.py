@@ -10,6 +10,7 @@ from denoisebench.api.errors import BROKEN, Status
 from denoisebench.api.text import jsonable
 from denoisebench.cache.keys import joint_key, params_key
 from denoisebench.cache.results import ResultCache
+from denoisebench.components.params import is_plain
 from denoisebench.evaluation.result import Result
 from denoisebench.evaluation.sample import Coordinates
 from denoisebench.execute.job import Choice, Job
@@ -67,14 +68,16 @@ class Tuner:
 
     def _receive(self, job: Job, level: float, key: str | None, result: Result) -> None:
         # JSON would turn a chosen tuple into a list, so such a search is run again.
-        is_json = json.loads(json.dumps(result.details, default=repr)) == result.details
-        if is_json and (result.status is Status.OK or not job.needs_probe):
+        details = result.details
+        is_json = is_plain(details) and json.loads(json.dumps(details, default=repr)) == details
+        is_final = result.status is Status.OK or not job.needs_probe
+        if is_json and is_final and not details.get("is_partial"):
             self._results.keep(key, result, {})
         if result.status in BROKEN:
             result = replace(result, message=f"while tuning: {result.message}")
         self._choices[job, level] = [
             Choice(_text(job, best), best, params_key(best), bounds, note)
-            for best, bounds, note in result.details.get("choices", ())
+            for best, bounds, note in details.get("choices", ())
         ] or [Choice(_text(job, {}), failure=result)]
 
 

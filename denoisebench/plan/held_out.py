@@ -110,7 +110,7 @@ def _shuffled(names: Iterable[str], seed: int) -> list[str]:
 
 
 def _fresh(source: Source, purpose: str) -> Iterator[Item]:
-    return (source.load(str(index), purpose) for index in count())
+    return source.load(map(str, count()), purpose)
 
 
 def _up_to(

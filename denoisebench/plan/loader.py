@@ -17,9 +17,11 @@ from denoisebench.components.params import check_params
 from denoisebench.evaluation.method import Method
 from denoisebench.evaluation.sample import Item
 from denoisebench.evaluation.seeds import generator_for
+from denoisebench.processes.watch import WATCH, Phase
 from denoisebench.suite.entry import Entry
 
 MAX_ITEMS = 2_000_000
+_BATCH_BYTES = 2**20
 
 
 class Loader:
@@ -61,7 +63,22 @@ class Loader:
         model = self._data.model
         return (b"", "") if model is None else (cloudpickle.dumps(model), state_key(model))
 
-    def item(self, name: str, seed: int) -> Item:
+    def items(self, seeds: Mapping[str, int]) -> list[Item]:
+        """The first few of some items: small ones go together, as each exchange takes time."""
+        items, room = list[Item](), _BATCH_BYTES
+        for name, seed in seeds.items():
+            WATCH.step(Phase.SETUP)
+            try:
+                items.append(self._item(name, seed))
+            except Exception:
+                if not items:
+                    raise
+                break  # It will come first in the next batch.
+            if (room := room - items[-1].clean.nbytes) < 0:
+                break
+        return items
+
+    def _item(self, name: str, seed: int) -> Item:
         """Load an item, or draw it from this seed. Its layout is settled here."""
         with self._scope:
             if isinstance(self._data, Dataset):

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from denoisebench.processes.hosts import Hosts, blamed
 from denoisebench.suite.entry import Entry
 
 _KEPT_BYTES = 2**25
+_BATCH_ITEMS = 128
 
 
 class Summary(NamedTuple):
@@ -89,19 +91,18 @@ class Source:
     @cached_property
     def summaries(self) -> dict[str, Summary]:
         """Load each item once, so that a bad one is refused before any work."""
-        summaries, faults = {}, []
-        for name in self.names:
+        summaries, faults = dict[str, Summary](), list[InputError]()
+        while (done := len(summaries) + len(faults)) < len(self.names):
             try:
-                item = self.load(name)
+                for item in self.load(self.names[done:]):
+                    summaries[item.name] = Summary.of(item)
+                    self._room -= item.clean.nbytes * (1 if item.noisy is None else 2)
+                    if self._room > 0:
+                        self._kept[item.name] = item
             except InputError as error:
                 faults.append(error)
                 if len(faults) == 10 or self.is_synthetic or type(error) is not InputError:
                     break
-                continue
-            summaries[name] = Summary.of(item)
-            self._room -= item.clean.nbytes * (1 if item.noisy is None else 2)
-            if self._room > 0:
-                self._kept[name] = item
         if faults:
             raise type(faults[-1])("\n  ".join(map(str, faults))) from faults[-1]
         if len({item.real_noisy is None for item in summaries.values()}) > 1:
@@ -121,17 +122,23 @@ class Source:
         """An item that `summaries` describes."""
         if name in self._kept:
             return self._kept[name]
-        item = self.load(name)
+        (item,) = self.load([name])
         if Summary.of(item) != self.summaries[name]:
             raise InputError(f"the item {name!r} of {self.name} changed during the run")
         return item
 
-    def load(self, name: str, purpose: str | None = None) -> Item:
-        """Load any item. A synthetic source has as many for each purpose as are asked for."""
-        with blamed(self._culprit):
-            return self._loader.item(
-                name, seed_of(self.seed, purpose or self.purpose, self.name, name)
-            )
+    def load(self, names: Iterable[str], purpose: str | None = None) -> Iterator[Item]:
+        """Load any items. A synthetic source has as many for each purpose as are asked for."""
+        where, size = (self.seed, purpose or self.purpose, self.name), 1
+        seeded, seeds = ((name, seed_of(*where, name)) for name in names), dict[str, int]()
+        # Batches grow, so that a caller who stops early has wasted little.
+        while seeds := seeds | dict(islice(seeded, size - len(seeds))):
+            with blamed(self._culprit):
+                items = self._loader.items(seeds)
+            size = min(2 * size, _BATCH_ITEMS)
+            for item in items:
+                del seeds[item.name]
+                yield item
 
 
 def unscored(source: Source, names: Iterable[str], scored: Source | None) -> Iterator[Item]:
@@ -140,7 +147,7 @@ def unscored(source: Source, names: Iterable[str], scored: Source | None) -> Ite
     if scored is not None and not source.is_synthetic and _origin(source) == _origin(scored):
         barred.update(scored.names)
     hashes = {summary.sha256 for summary in scored.summaries.values()} if scored else set()
-    items = (source.load(name) for name in names if name not in barred)
+    items = source.load(name for name in names if name not in barred)
     usable = (item for item in items if digest(item.clean) not in hashes)
     if (first := next(usable, None)) is None:
         raise InputError(

@@ -1,12 +1,15 @@
 """Processes that hold plugins' objects, so that their code never runs in the caller's."""
 
-from collections.abc import Callable, Iterator, Mapping
+import os
+import sys
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from denoisebench.api.errors import Crashed, InputError, RemoteError, Status
+from denoisebench.api.errors import Crashed, InputError, Status
+from denoisebench.processes.errors import described
 from denoisebench.processes.process import Lost, Process
 
 _Object = TypeVar("_Object")
@@ -17,8 +20,9 @@ _held: list[Any] = []
 class Hosts:
     """A process for each owner, started in `folder` when it is first needed."""
 
-    def __init__(self, folder: Path, timeout: float, variables: Mapping[str, str] = {}) -> None:
-        self._start = partial(Process, folder, timeout, variables)
+    def __init__(self, folder: Path, timeout: float) -> None:
+        # Copies, since a plugin in this process may change them before one starts.
+        self._start = partial(Process, folder, timeout, dict(os.environ), list(sys.path))
         self._processes: dict[object, Process] = {}
 
     def process(self, owner: object) -> Process:
@@ -71,8 +75,7 @@ def blamed(culprit: str) -> Iterator[None]:
     except MemoryError as error:
         raise Crashed(f"{culprit} ran out of memory. {error}".strip()) from None
     except (Exception, SystemExit) as error:
-        kind = "" if isinstance(error, RemoteError) else f"{type(error).__name__}: "
-        raise InputError(f"{culprit}: {kind}{error}") from error
+        raise InputError(f"{culprit}: {described(error)}") from error
 
 
 class _StandIn:

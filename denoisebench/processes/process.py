@@ -5,14 +5,14 @@ inside a Dask worker. A plain subprocess with two pipes has neither problem, on 
 """
 
 import io
-import os
 import pickle
+import re
 import signal
 import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO, cast
@@ -30,6 +30,7 @@ _BOOT = (
     "from denoisebench.processes.serve import serve; serve(timeout)"
 )
 _TICK = 0.05
+_DUMP_OF_A_HANG = re.compile(r"^Timeout \(.*\)!\nThread 0x", re.MULTILINE)
 
 
 class Lost(RemoteError):
@@ -44,17 +45,20 @@ class Lost(RemoteError):
 class Process:
     """A fresh Python in `folder`. It dies with this one, and so do its own children."""
 
-    def __init__(self, folder: Path, timeout: float, variables: Mapping[str, str]) -> None:
+    def __init__(
+        self, folder: Path, timeout: float, variables: Mapping[str, str], path: Iterable[str]
+    ) -> None:
+        """`variables` and `path` become its `os.environ` and its `sys.path`."""
         self._timeout, self._phase, self._seconds_left = timeout, Phase.SETUP, 0.0
         self._is_busy = self._is_greeted = False
-        self._log, path = Log(), [str(Path(entry).absolute()) for entry in sys.path]
+        self._log, path = Log(), [str(Path(entry).absolute()) for entry in path]
         self._popen = subprocess.Popen(
             [sys.executable, "-u", "-c", _BOOT, str(timeout), *path],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log.file,
             cwd=folder,
-            env={**os.environ, "PYTHONHASHSEED": "0", "MPLBACKEND": "agg", **variables},
+            env={**variables, "PYTHONHASHSEED": "0", "MPLBACKEND": "agg"},
             start_new_session=True,
         )
         reaper.guard(self._popen.pid)
@@ -90,6 +94,8 @@ class Process:
             talk.join(_TICK)
             self._seconds_left -= _TICK
             self._log.trim()
+            if not endings:  # This process may be a child too, and is not to blame for the wait.
+                WATCH.announce(WATCH.phase)
         if not endings:
             raise self._lost(talk)
         self._is_busy, (returned, raised) = False, endings.pop()
@@ -127,7 +133,6 @@ class Process:
                 while not isinstance(message := pickle.load(self._replies), tuple):
                     if isinstance(message, Phase):
                         self._enter(message)
-                        WATCH.announce(message)  # This process may be a child too.
                     else:
                         self._enter(Phase.CALL)
                         self._pipe.may_pause = True
@@ -138,16 +143,18 @@ class Process:
             self._kill()
 
     def _lost(self, talk: threading.Thread) -> Lost:
-        status, message = Status.FAILED, "the worker stopped answering"
-        if self._seconds_left <= 0:
-            limit = self._phase.limit(self._timeout)
-            status, message = Status.TIMEOUT, f"{self._phase.value} was stopped after {limit:g} s"
-        else:
+        is_late, message = self._seconds_left <= 0, "the worker stopped answering"
+        if not is_late:
             with suppress(subprocess.TimeoutExpired):
                 message = _cause_of_death(self._popen.wait(1))
         self._kill()
         talk.join(5)  # Replies that were sent in time may still be in the pipe.
-        return Lost(message, status, self._phase, self.output())
+        output = self.output()
+        if is_late or _DUMP_OF_A_HANG.search(output):  # Writing that dump may be what killed it.
+            limit = self._phase.limit(self._timeout)
+            message = f"{self._phase.value} was stopped after {limit:g} s"
+            return Lost(message, Status.TIMEOUT, self._phase, output)
+        return Lost(message, Status.FAILED, self._phase, output)
 
     def _kill(self) -> None:
         reaper.release(self._popen.pid, is_alive=self.is_alive)

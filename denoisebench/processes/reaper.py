@@ -1,14 +1,13 @@
 """Leaving no process behind, even when the runner is killed outright.
 
 While there are children, this file also runs as a small process of its own. It is told of each
-child, and kills those that are left when its input closes.
+child, and kills those that are left if its input closes.
 """
 
 import os
 import signal
 import sys
 import threading
-from collections import deque
 from contextlib import suppress
 from subprocess import DEVNULL, PIPE, Popen
 
@@ -63,5 +62,9 @@ def _kill(pid: int, *, is_alive: bool) -> None:
 
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    for child in deque(sys.stdin, maxlen=1).pop().split():
+    children: list[str] = []
+    for line in sys.stdin:
+        if not (children := line.split()):  # A fork of the runner may keep the pipe open.
+            break
+    for child in children:
         _kill(int(child), is_alive=True)

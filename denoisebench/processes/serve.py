@@ -2,6 +2,7 @@
 
 import faulthandler
 import gc
+import math
 import os
 import pickle
 import signal
@@ -17,9 +18,11 @@ from traceback import format_exc
 import cloudpickle
 
 from denoisebench.api.errors import RemoteError
+from denoisebench.processes.errors import described
 from denoisebench.processes.watch import WATCH, Phase
 
 READY = b"denoisebench is ready\n"
+_STALE_SECONDS = 0.05
 
 
 def serve(timeout: float) -> None:
@@ -44,15 +47,19 @@ def serve(timeout: float) -> None:
             os._exit(0)
         phase = message if isinstance(message, Phase) else Phase.CALL
         with lock:
-            if phase is not armed[0] or time.monotonic() > armed[1] + 0.05:
-                faulthandler.dump_traceback_later(phase.limit(timeout))  # To show where it hung.
+            # The dump shows where it hung. It can crash a busy process, so must never come early.
+            if isinstance(message, tuple):
+                faulthandler.cancel_dump_traceback_later()
+                armed = phase, -math.inf
+            elif phase is not armed[0] or time.monotonic() > armed[1] + _STALE_SECONDS:
+                faulthandler.dump_traceback_later(phase.limit(timeout) + _STALE_SECONDS)
                 armed = phase, time.monotonic()
             # Replies are many and plain, and cloudpickle would take several times as long.
             (cloudpickle if isinstance(message, tuple) else pickle).dump(message, replies, 5)
             replies.flush()
 
     replies.write(READY)
-    WATCH.announce = send
+    WATCH.announce, WATCH.timeout = send, timeout
     sys.addaudithook(WATCH.audit)
     while requests.peek(1):
         phase, function, arguments = pickle.load(requests)
@@ -73,6 +80,6 @@ def _portable(error: BaseException) -> BaseException:
     if isinstance(error, MemoryError):
         error = MemoryError(str(error))
     elif type(error).__module__ != RemoteError.__module__:
-        error = RemoteError(f"{type(error).__name__}: {error}")
+        error = RemoteError(described(error))
     error.add_note(format_exc())
     return error

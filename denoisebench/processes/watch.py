@@ -1,5 +1,6 @@
 """What a child process is doing, so that its parent knows how long to wait for it."""
 
+import math
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -29,7 +30,9 @@ class Watch:
     def __init__(self) -> None:
         self.phase = Phase.CALL
         self.announce: Callable[[Phase], None] = lambda _: None
-        self._announced = self._compile_seconds = 0.0
+        self.timeout = math.inf
+        self._announced = self._compile_seconds = self._compiled_before = 0.0
+        self._is_excused = False
         self._compile_starts: list[float] = []
         self._hears_numba = False
         self._imported: set[str] = set()
@@ -40,13 +43,18 @@ class Watch:
 
     def enter(self, phase: Phase) -> None:
         """Begin a phase, or begin it again."""
-        self.phase, self._announced = phase, time.monotonic()
+        self.restart(phase)
         self.announce(phase)
 
-    def next_call(self) -> None:
+    def restart(self, phase: Phase) -> None:
+        """As `enter`, where a reply is about to restart the parent's clock anyway."""
+        self.phase, self._announced = phase, time.monotonic()
+        self._compiled_before = self._compile_seconds
+
+    def step(self, phase: Phase = Phase.CALL) -> None:
         """Restart the clock, if it is worth a message, which costs more than a small call."""
-        if self.phase is not Phase.CALL or time.monotonic() > self._announced + 0.01:
-            self.enter(Phase.CALL)
+        if self.phase is not phase or time.monotonic() > self._announced + 0.01:
+            self.enter(phase)
 
     @contextmanager
     def setting_up(self) -> Iterator[None]:
@@ -73,13 +81,20 @@ class Watch:
     def _on_compile_start(self, _: object) -> None:
         self._compile_starts.append(time.perf_counter())
         if len(self._compile_starts) == 1:
-            self.announce(Phase.COMPILE)
+            # A loop that compiles at every step must not earn more time for ever.
+            compiling = self._compile_seconds - self._compiled_before
+            running = time.monotonic() - self._announced - compiling
+            limits = Phase.COMPILE.limit(self.timeout), self.phase.limit(self.timeout)
+            self._is_excused = compiling < limits[0] and running < limits[1]
+            if self._is_excused:
+                self.announce(Phase.COMPILE)
 
     def _on_compile_end(self, _: object) -> None:
         start = self._compile_starts.pop() if self._compile_starts else None
         if start is not None and not self._compile_starts:
             self._compile_seconds += time.perf_counter() - start
-            self.enter(self.phase)
+            if self._is_excused:
+                self.announce(self.phase)
 
 
 WATCH = Watch()

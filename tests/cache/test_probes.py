@@ -37,6 +37,9 @@ def waits(y, sigma):
         raise Skip("no weights yet")
     return y
 
+def partly(y, sigma, *, by=1):
+    return waits(y, sigma) if by == 1 else y * by
+
 def waiting_metric(clean, estimate):
     return waits(1.0, 0)
 
@@ -131,3 +134,32 @@ def test_pytorch_is_seeded_from_the_case_even_if_the_call_imports_it(run_with):
     alone = run_with(1, **sections, noise={"sigma": [2]})
     assert list(both.results.mse[1::2]) == list(alone.results.mse)
     assert both.manifest.methods[0].repeatable
+
+
+def test_a_setting_that_was_skipped_in_tuning_is_tried_again(run_with):
+    tuned = {"use": "mine.py:partly", "tune": {"mode": "oracle", "choices": {"by": [0.5, 1]}}}
+    chosen = [run_with(gain, denoisers=[tuned]).results.params[0] for gain in (0.9, 5)]
+    assert chosen == ['{"by": 0.5}', '{"by": 1}']
+
+
+def test_a_fit_that_reads_a_file_is_made_once_and_the_file_is_watched(project):
+    project.write(
+        "mine.py",
+        """
+        import pathlib, counted
+
+        class Fitted:
+            def fit(self, items):
+                counted.count("fit")
+                self.gains = pathlib.Path("gains.txt").read_text().split()
+
+            def __call__(self, y, sigma):
+                return y * float(self.gains[int(y[14] < 0.5)])
+        """,
+    )
+    sections = {"sources": WAVES, "options": {"jobs": 2}, "noise": {"sigma": 1e-3}}
+    for gains, worst in [("1 1", 0), ("0 1", 1)]:
+        project.write("gains.txt", gains)
+        run = project.run({"use": "mine.py:Fitted", "train": "iid"}, **sections)
+        assert project.calls() == ["fit"]
+        assert (run.results.mse.max() > 0.1, run.results.mse[0] > 0.1) == (worst, False)

@@ -1,6 +1,7 @@
 """What a plugin does to its process must reach neither another plugin nor the command."""
 
 import os
+import subprocess
 import sys
 
 import pandas as pd
@@ -152,3 +153,37 @@ def test_no_more_workers_start_than_memory_allows(project, monkeypatch):
     with pytest.warns(UserWarning, match="memory allowed 1 worker, and not 2"):
         run = project.run(options={"jobs": 2})
     assert "for 1 worker" in next(iter(run.manifest.timing))
+
+
+def test_a_metric_does_not_inherit_what_a_denoiser_put_in_the_environment(project):
+    project.write("sets.py", "import os\ndef f(y, s):\n  os.environ['GAIN'] = '9'\n  return y")
+    project.write("reads.py", "import os\ndef f(x, e):\n  return int(os.environ.get('GAIN', 1))")
+    run = project.run("sets.py:f", metrics=[{"use": "reads.py:f", "label": "gain"}])
+    assert set(run.results.gain) == {1}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
+def test_a_run_ends_although_a_hook_has_forked_a_child_that_lives_on(project):
+    script = """
+        import denoisebench
+        from concurrent.futures import ProcessPoolExecutor
+        from multiprocessing import get_context
+
+        pool = ProcessPoolExecutor(1, get_context("fork"))
+
+        class Hook:
+            @denoisebench.hookimpl
+            def denoisebench_result(self):
+                pool.submit(abs, 1).result()
+
+        denoisebench.run("suite.yaml", jobs=1, plugins=[Hook()])
+        """
+    project.suite(sources=["iid"])
+    command = [sys.executable, project.write("main.py", script)]
+    assert subprocess.run(command, cwd=project.folder, timeout=60, check=False).returncode == 0
+
+
+def test_a_source_that_raises_is_refused_with_its_line(project):
+    project.write("mine.py", "def source():\n  return {}['k']")
+    done = cli("run", project.suite(sources=["mine.py:source"]))
+    assert (done.exit_code, "KeyError: 'k' (at mine.py:2)" in done.output) == (2, True)

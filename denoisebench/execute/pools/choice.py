@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from math import prod
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -34,8 +35,9 @@ class Options:
     cluster: "str | Client | None" = None
 
     def __post_init__(self) -> None:
-        if any(count is not None and count < 1 for count in (self.jobs, self.threads)):
-            raise InputError("jobs and threads must be at least 1")
+        counts = [count for count in (self.jobs, self.threads) if count is not None]
+        if not all(isinstance(count, Integral) and count >= 1 for count in counts):
+            raise InputError("jobs and threads must be whole numbers, and at least 1")
         if not 0 < self.timeout <= 1e8:
             raise InputError("timeout must be above 0, and at most 1e8 seconds")
 

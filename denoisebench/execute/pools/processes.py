@@ -1,6 +1,7 @@
 """The worker processes of one run on one machine."""
 
 import os
+import sys
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -86,7 +87,8 @@ class WorkerProcesses:
                 process.close()
                 del self._parcels[process]
             settings = self._settings
-            process = Process(settings.folder, settings.timeout, _variables(settings, owner))
+            variables = os.environ | _variables(settings, owner)
+            process = Process(settings.folder, settings.timeout, variables, sys.path)
             self._parcels[process] = set()
             return process
 
@@ -101,9 +103,7 @@ def _result_of(error: Exception) -> Result:
 
 def _variables(settings: WorkerSettings, owner: object) -> dict[str, str]:
     variables = dict.fromkeys(_THREAD_VARIABLES, str(settings.threads))
-    if (
-        owner is None
-    ):  # The built-ins spend their threads in Numba, which rounds alike on any number.
+    if owner is None:  # Built-ins spend their threads in Numba, which rounds alike on any number.
         variables |= dict.fromkeys(_BLAS, "1")
     if data := os.environ.get("DENOISEBENCH_DATA"):  # Workers run in the suite's folder.
         variables["DENOISEBENCH_DATA"] = str(Path(data).expanduser().absolute())

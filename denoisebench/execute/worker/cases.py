@@ -54,8 +54,10 @@ def run_case(worker: Worker, task: CaseTask) -> Result:
     details["told"] = _told(denoiser, sample)
     if task.is_probe:
         details["digest"] = digest(sample.noisy) + digest(result.estimate)
-    worker.calls[denoiser.component, item.layout] += 1
-    calls, seconds = worker.calls[denoiser.component, item.layout], details["seconds"]
+    # Other people's code may load a model on the first call with each setting.
+    caller = denoiser.component if job.is_ours(job.denoiser) else job.denoiser.name
+    worker.calls[caller, item.layout] += 1
+    calls, seconds = worker.calls[caller, item.layout], details["seconds"]
     is_cheap_to_repeat = (
         seconds < _QUICK_SECONDS if calls == 1 else calls == _SECOND_LOOK and job.needs_probe
     )
@@ -90,7 +92,7 @@ def _repeat(
     worker: Worker, denoiser: Method, sample: Sample, first: FloatArray, details: dict[str, Any]
 ) -> None:
     """Call it again. A first call also pays for imports, and a second shows if it is repeatable."""
-    WATCH.next_call()
+    WATCH.step()
     again = evaluate_in(worker, denoiser, sample, {})
     details["seconds"] = min(details["seconds"], again.details.get("seconds", math.inf))
     # The order in which threads add float32 numbers may leave a smaller difference.

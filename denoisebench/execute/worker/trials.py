@@ -41,7 +41,7 @@ def run_search(worker: Worker, task: SearchTask) -> Result:
 
     def trial(setting: Mapping[str, Any], index: int) -> float:
         if (key := (repr(setting), index)) not in scores:
-            WATCH.next_call()
+            WATCH.step()
             item, sample = task.items[task.grid[index].item], sample_at(index)
             metrics = {task.metric: worker.helper(metric, item)}
             method = worker.method(job.denoiser, item, setting, is_trial=True)
@@ -68,7 +68,7 @@ def run_search(worker: Worker, task: SearchTask) -> Result:
     ):
         return Result(details=dict(task.earlier))
 
-    choices = []
+    choices, failures = [], []
     for group in task.groups:
         best = maximise(partial(mean_score, group), axes, task.budget)
         if repr(best) in errors:
@@ -82,7 +82,9 @@ def run_search(worker: Worker, task: SearchTask) -> Result:
         choices.append([best, bounds_reached(best, axes), note])
     # A good trial, a poor one and a late one: what a later run repeats before it trusts this.
     by_score = sorted(trials, key=itemgetter(2))
-    return Result(details={"choices": choices, "trials": [by_score[-1], by_score[0], trials[-1]]})
+    details = {"choices": choices, "trials": [by_score[-1], by_score[0], trials[-1]]}
+    is_partial = bool(failures or (errors and job.needs_probe))
+    return Result(details=details | {"is_partial": is_partial})
 
 
 def _axis(component: Component, name: str, declared: Any, sigma: float) -> Axis:

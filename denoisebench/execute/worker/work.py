@@ -5,6 +5,7 @@ These are the `details` that it adds to a result, and what reads them:
     noise_checksum, conditions, exhibits    The rows and the manifest.
     sigma, told, is_erratic                 The same; the last says that a repeat differed.
     choices, trials                         Tuning: what a search chose, and how to check it.
+    is_partial                              The same: a setting gave no score, but might later.
     digest                                  Scoring: what a probe gave.
     reads, is_mismatched, preview_shape     The cache: files read; other code than the runner's.
     wall, in_setup                          The scheduler: the task's time; it failed in set-up.
@@ -41,6 +42,6 @@ def work(
             result = Result.of_error(error, worker.running)
         if WATCH.phase is Phase.SETUP and result.traceback:
             result.details["in_setup"] = True
-        WATCH.phase = Phase.CALL
+        WATCH.restart(Phase.CALL)
         result.details |= worker.provenance() | {"wall": time.perf_counter() - start}
         yield result

@@ -13,7 +13,7 @@ from typing import Any
 from denoisebench.api.text import counted
 from denoisebench.cache.fingerprint import Fingerprinter
 from denoisebench.cache.fits import fits_folder, remembered
-from denoisebench.cache.keys import joint_key, key_of, params_key
+from denoisebench.cache.keys import Stamps, joint_key, key_of, params_key
 from denoisebench.cache.reads import Reads
 from denoisebench.components.component import Component
 from denoisebench.components.params import check_params
@@ -54,6 +54,7 @@ class Worker:
         self._methods: dict[object, Method] = {}
         self._instances: dict[object, Any] = {}
         self._reads: Reads | None = None
+        self._fits_reads: dict[str, Any] = {}
         if settings.scratch is not None:
             ignore_bytecode()
 
@@ -128,8 +129,11 @@ class Worker:
     def _fingerprinter(self) -> Fingerprinter:
         return Fingerprinter(self._settings.folder)
 
+    def _own_reads(self) -> Stamps:
+        return self._reads.stamps() if self._reads else {}
+
     def _reads_so_far(self) -> dict[str, Any]:
-        job, reads = self.job, dict(self._reads.stamps() if self._reads else {})
+        job, reads = self.job, {**self._fits_reads, **self._own_reads()}
         for entry in job.entries:
             if entry is not job.denoiser and not job.is_ours(entry):
                 reads |= self._hosted(entry, job.model_for(entry)).reads
@@ -151,7 +155,8 @@ class Worker:
         )
         is_lasting = job.is_ours(entry) and self._settings.use_cache and not self._is_mismatched
         folder = fits_folder() if is_lasting else self._settings.scratch
-        key = joint_key(entry.fingerprint.key, given) if training_key and not is_trial else None
+        is_shared = training_key and not is_trial
+        key = joint_key("fit", entry.fingerprint.key, given) if is_shared else None
         return replace(
             method,
             set_up=partial(self._instance, (component, given or method), method, folder, key),
@@ -163,8 +168,9 @@ class Worker:
         if identity not in self._instances:
             with WATCH.setting_up(), method.component.code.scope:
                 seed_globally(0)
-                # Another worker that loaded the fit would not know which files went into it.
-                ready = remembered(folder, key, method.set_up, lambda: not self._reads_so_far())
+                # A worker that loads the fit must also know which files went into it.
+                ready, reads = remembered(folder, key, lambda: (method.set_up(), self._own_reads()))
+                self._fits_reads |= reads
                 _keep(self._instances, identity, ready)
         return self._instances[identity]
 
