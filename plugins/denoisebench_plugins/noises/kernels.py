@@ -1,6 +1,5 @@
 """The kernels of correlated noise: named, listed in a suite, or read from a file."""
 
-import warnings
 from math import ceil
 from pathlib import Path
 from typing import Literal, TypeAlias, get_args
@@ -8,6 +7,7 @@ from typing import Literal, TypeAlias, get_args
 import numpy as np
 
 from denoisebench import FloatArray, InputError, Skip
+from denoisebench_plugins.support.formats.tables import read_matrix
 
 KernelName: TypeAlias = Literal[
     "gaussian", "low-pass", "high-pass", "pink", "horizontal", "vertical"
@@ -72,10 +72,10 @@ def _read(path: Path) -> object:
         if path.suffix.lower() == ".npy":
             # Mapped, so that a header cannot claim more memory than the file has bytes.
             return np.array(np.load(path, mmap_mode="r"))
-        with warnings.catch_warnings(action="ignore"):  # an empty file is refused below
-            return np.loadtxt(path.read_text("utf-8-sig").replace(",", " ").splitlines())
+        return read_matrix(path)
     except (OSError, EOFError, ValueError) as error:
-        raise InputError(f"kernel: cannot read numbers from {path}: {error}") from error
+        cause = str(error).partition("; ")[0]  # The rest is advice on options of `files`.
+        raise InputError(f"kernel: cannot read numbers from {path}: {cause}") from error
 
 
 def _checked(values: object) -> FloatArray:

@@ -95,10 +95,11 @@ def test_a_kernel_of_one_tap_gives_white_noise():
     assert correlated(RAMP, 1, kernel=[0, 5], rng=rng())[1].is_white_gaussian
 
 
-@pytest.mark.parametrize("name", ["kernel.npy", "kernel.csv"])
+@pytest.mark.parametrize("name", ["kernel.npy", "kernel.csv", "kernel.tsv"])
 def test_a_kernel_is_read_from_a_file(name, tmp_path):
     np.save(tmp_path / "kernel.npy", kernel := [[1, 2], [3, 4]])
     (tmp_path / "kernel.csv").write_text("1, 2\n3, 4\n")
+    (tmp_path / "kernel.tsv").write_text("0,5\t1,0\n1,5\t2,0\n")
     read, listed = (correlated(RAMP, 1, kernel=k, rng=rng())[0] for k in (tmp_path / name, kernel))
     np.testing.assert_array_equal(read, listed)
 

@@ -57,6 +57,15 @@ def read(path: Path, options: Options) -> DataFile:
     return DataFile({name: column.values for name, column in columns.items()}, write, TABLES)
 
 
+def read_matrix(path: Path) -> FloatArray:
+    """Read every column of a table that holds nothing but numbers."""
+    options = Options(header=0)
+    text = _read_text(path, options.encoding).removeprefix(_BYTE_ORDER_MARK)
+    layout = find_layout(io.StringIO(text, newline="").readlines(), options)
+    filled = sorted({at for row in layout.rows for at, cell in enumerate(row) if cell.strip()})
+    return np.column_stack([_read_column(layout, at, options).values for at in filled])
+
+
 def _read_text(path: Path, encoding: str) -> str:
     if (size := path.stat().st_size) > MAX_BYTES:
         raise InputError(f"its {size:,} bytes are past the limit of {MAX_BYTES:,} for a table")
