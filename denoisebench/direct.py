@@ -57,7 +57,10 @@ def denoise(
     if sigma is not None and not 0 <= sigma < np.inf:
         raise InputError(f"sigma must be finite and not negative, not {sigma}")
     if isinstance(params.get("noise"), NoiseModel):  # Anything else is the denoiser's own.
+        if sigma is not None:
+            raise InputError("give sigma or a noise model, not both")
         noise = params.pop("noise")
+        noise.require_fit(noisy)
     elif sigma is None:
         noise = estimate_noise(noisy)
     else:

@@ -9,7 +9,7 @@ import numpy as np
 
 from denoisebench.api.arrays import FloatArray
 from denoisebench.api.errors import Skip
-from denoisebench.authoring.materials import ODD, TINY
+from denoisebench.authoring.materials import ODD, TINY, noise_models
 from denoisebench.authoring.outcomes import CheckResult, Fault, Remark, attempt
 from denoisebench.authoring.probe import SIGMA, Probe, noisy
 
@@ -19,6 +19,7 @@ _UINT8_PERIOD = 256 / 255
 _PAD = "Pad the input to a size that works and crop the result, or raise Skip"
 _FLAT = "Guard each division by a variance or a range, which is 0 here"
 _NOISELESS = "Guard each division by sigma, which may be 0"
+_ANY_MODEL = "Use noise.sigma alone for a kind of noise that it does not know, or raise Skip"
 _UNBOUNDED = "Noisy values are not clipped, so take any real number, or raise Skip"
 
 
@@ -45,6 +46,9 @@ def behaviour(data: str, probes: Sequence[Probe]) -> Iterator[CheckResult]:
     if kind != "noise":
         yield attempt(data, "wrap-around", partial(_does_not_wrap, probe), _UNBOUNDED)
     yield attempt(data, "repeatable", partial(_repeatable, probe))
+    if kind == "denoiser" and probe.method.takes_noise:
+        for noise in noise_models(clean, SIGMA):
+            yield attempt(data, f"{noise.kind} noise", partial(probe.told, noise), _ANY_MODEL)
     if kind == "denoiser":
         yield attempt(data, "beats the noisy input", partial(_beats_noisy, probes))
     elif kind == "noise":
@@ -136,8 +140,14 @@ def _beats_noisy(probes: Sequence[Probe]) -> None:
 
 
 def _noise_level(probe: Probe) -> None:
-    level = _distance(probe(probe.clean), probe.clean)
-    if not 0.7 * SIGMA < level < 1.4 * SIGMA:
+    sample = probe.drawn(probe.clean)
+    level, told = _distance(sample.noisy, probe.clean), sample.noise
+    if told.origin == "declared" and not told.sigma / 3 <= level <= told.sigma * 3:
+        raise Fault(
+            f"it declares a sigma of {told.sigma:.3g}, but its root mean square is {level:.3g}. "
+            "A NoiseModel is in the units of the data"
+        )
+    if not 0.7 * told.sigma <= level <= 1.4 * told.sigma:
         raise Remark(
             f"at sigma = {SIGMA} its root mean square is {level:.3g}, "
             "yet denoisers take sigma for the standard deviation"

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import partial
+from functools import partial, reduce
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from denoisebench.api.traits import Layout
 from denoisebench.components.component import Component
 from denoisebench.components.registry import Registry
 from denoisebench.evaluation.method import Method
+from denoisebench.noise.model import NoiseModel
 
 Shape = tuple[int, ...]
 
@@ -73,3 +74,13 @@ def _steps(shape: Shape, rng: np.random.Generator) -> FloatArray:
 
 def _spikes(shape: Shape, rng: np.random.Generator) -> FloatArray:
     return np.where(rng.random(shape) < 0.05, rng.uniform(0.5, 1, shape), 0.0)
+
+
+def noise_models(clean: FloatArray, sigma: float) -> Iterator[NoiseModel]:
+    """One model of each kind that a denoiser of this item may be told of."""
+    yield NoiseModel(sigma, photon=sigma**2, read_noise=sigma / 2)
+    yield NoiseModel(sigma, curve=np.array([[0, 1], [sigma**2 / 2, sigma**2 * 2]]))
+    yield NoiseModel(sigma, impulses=0.01, read_noise=sigma / 2)
+    lags = np.array([0.3, 1, 0.3])
+    factors = [lags, lags, np.eye(3)][: clean.ndim]
+    yield NoiseModel(sigma, correlation=reduce(np.multiply.outer, factors))

@@ -54,9 +54,17 @@ class Probe:
         """A noise's or a denoiser's output. It is a copy, in case they reuse their buffer."""
         if self.component.kind == "denoiser":
             return evaluate(self.method, self._sample(array, None, sigma)).or_raise().copy()
-        item = Item("", array, self.material.layout, self.material.data_range)
-        at = Coordinates(sigma=sigma)
-        return draw(item, at, self.method, Protocol(), self.material.model).noisy.copy()
+        return self.drawn(array, sigma).noisy.copy()
+
+    def drawn(self, clean: FloatArray, sigma: float = SIGMA) -> Sample:
+        """The sample that a noise makes of an item."""
+        item = Item("", clean, self.material.layout, self.material.data_range)
+        return draw(item, Coordinates(sigma=sigma), self.method, Protocol(), self.material.model)
+
+    def told(self, noise: NoiseModel) -> FloatArray:
+        """A denoiser's output when it is told of this noise."""
+        sample = self._sample(noisy(self.clean), None, noise.sigma)
+        return evaluate(self.method, sample._replace(noise=noise)).or_raise()
 
     def score(self, clean: FloatArray, estimate: FloatArray, sigma: float = SIGMA) -> float:
         """A metric's score."""

@@ -129,7 +129,7 @@ class Component:
         if found := self.call.data[name] if name == self.second else self.parameters.get(name):
             return found.annotation
         if name == "noise" and (found := {**self.init.reserved, **self.call.reserved}.get(name)):
-            return found.annotation
+            return None if "NoiseModel" in str(found.annotation) else found.annotation
         if name not in self.adjustments:
             return None
         from pydantic import Field

@@ -43,6 +43,8 @@ def check_params(component: Component, params: Mapping[str, Any], folder: Path) 
     for name, parameter in component.parameters.items():
         if parameter.default is REQUIRED and name not in params:
             checked.problems.append((name, f"{component.name} needs the parameter {name!r}"))
+    if params.keys() & component.adjustments >= {"sigma", "sigma255"}:
+        checked.problems.append(("sigma255", "give sigma or sigma255, not both"))
     return checked
 
 

@@ -17,6 +17,11 @@ class Adjustment(NamedTuple):
     stabilise: bool = False
     """It runs inside a transform that makes the noise independent of the signal."""
 
+    @property
+    def sets_sigma(self) -> bool:
+        """Whether the denoiser's σ has nothing to do with the sample's."""
+        return self.sigma is not None or self.sigma255 is not None
+
     def told(self, sample: Sample) -> NoiseModel:
         """The noise model that the denoiser gets for a sample."""
         noise = sample.noise

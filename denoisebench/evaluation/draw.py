@@ -21,6 +21,7 @@ def draw(
         returned = add(item.clean.copy(), at.sigma)
         if isinstance(returned, tuple) and list(map(type, returned[1:])) == [NoiseModel]:
             returned, told = returned
+            told.require_fit(item.clean)
         noisy = as_estimate(returned, item.clean.shape)
     if protocol.clip_noisy and item.layout != "signal":
         noisy, told = np.clip(noisy, 0, 1), replace(told, origin="assumed")

@@ -94,10 +94,13 @@ def _denoise(
 def _stabilising(method: Method, sample: Sample, told: NoiseModel) -> Callable[..., FloatArray]:
     from denoisebench.noise.stabilise import stabilised  # It needs SciPy, which is slow to import.
 
+    is_set = method.adjustment.sets_sigma  # The transform then still needs the sample's own model.
+
     def denoise(z: FloatArray, noise: NoiseModel) -> FloatArray:
+        noise = told if is_set else noise
         return as_estimate(_bind(method, sample, noise=noise)(z, noise.sigma), z.shape)
 
-    return lambda y, _sigma: stabilised(denoise, y, told)
+    return lambda y, _sigma: stabilised(denoise, y, sample.noise if is_set else told)
 
 
 def _bind(method: Bindable, sample: Sample, **more: object) -> Callable[..., Any]:

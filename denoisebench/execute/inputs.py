@@ -9,6 +9,7 @@ from denoisebench.api.arrays import FloatArray
 from denoisebench.api.environment import DEFAULT_TIMEOUT
 from denoisebench.evaluation.draw import draw
 from denoisebench.execute.worker.hosted import HostedMethod
+from denoisebench.noise.model import NoiseModel
 from denoisebench.plan.plan import open_plan
 from denoisebench.processes.hosts import Hosts
 from denoisebench.suite.load import SuiteLike
@@ -27,6 +28,8 @@ class NoisyInput:
     noisy: FloatArray
     noise: str
     """The noise's label."""
+    noise_model: NoiseModel
+    """What a denoiser that names `noise` is told."""
 
 
 def noisy_inputs(suite: SuiteLike) -> Iterator[NoisyInput]:
@@ -43,4 +46,4 @@ def noisy_inputs(suite: SuiteLike) -> Iterator[NoisyInput]:
             load = lru_cache(1)(source.item)
             for at in scenario.grid():
                 sample = draw(load(at.item), at, noise, scenario.protocol)
-                yield NoisyInput(*at[:4], sample.noise.sigma, sample.noisy, at.noise)
+                yield NoisyInput(*at[:4], sample.noise.sigma, sample.noisy, at.noise, sample.noise)

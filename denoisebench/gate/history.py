@@ -6,7 +6,7 @@ import math
 import subprocess
 from codecs import BOM_UTF8
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -147,13 +147,20 @@ def read_history(path: Path) -> list[HistoryEntry]:
 
 
 def _with_noises_named(entries: list[HistoryEntry]) -> list[HistoryEntry]:
-    """A suite's only noise has no name. Give it the one that it has in runs with several."""
-    names = {means.inputs: means.noise for entry in entries for means in entry.means if means.noise}
+    """A suite's only noise has no name. Give it that of the nearest run with several."""
 
-    def named(means: Means) -> Means:
-        return means.model_copy(update={"noise": means.noise or names.get(means.inputs, "")})
+    def names_in(runs: Iterable[HistoryEntry]) -> dict[str, str]:
+        return {means.inputs: means.noise for run in runs for means in run.means if means.noise}
 
-    return [entry.model_copy(update={"means": list(map(named, entry.means))}) for entry in entries]
+    names, named = names_in(reversed(entries)), []
+    for entry in entries:
+        names |= names_in([entry])
+        means = [
+            each if each.noise else each.model_copy(update={"noise": names.get(each.inputs, "")})
+            for each in entry.means
+        ]
+        named.append(entry.model_copy(update={"means": means}))
+    return named
 
 
 def append_entry(entry: HistoryEntry, path: Path) -> None:

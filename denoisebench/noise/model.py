@@ -1,11 +1,14 @@
 """What is known of the noise in a sample."""
 
 from dataclasses import KW_ONLY, dataclass, replace
+from math import inf
 from typing import Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from denoisebench.api.arrays import FloatArray
+from denoisebench.api.arrays import FloatArray, as_item
+from denoisebench.api.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +37,27 @@ class NoiseModel:
     """The share of samples that were replaced by an end of the data's range."""
     origin: Literal["declared", "assumed", "estimated"] = "declared"
     """Stated by the noise that was added, taken for granted, or found from the noisy data."""
+
+    def __post_init__(self) -> None:
+        if not (0 <= self.sigma < inf and 0 <= self.photon < inf and 0 <= self.read_noise < inf):
+            raise InputError("sigma, photon and read_noise must be finite, and not negative")
+        if not 0 <= self.impulses <= 1:
+            raise InputError(f"impulses is a share, from 0 to 1, not {self.impulses}")
+        if self.curve is not None:
+            object.__setattr__(self, "curve", _checked_curve(self.curve))
+        if self.correlation is not None:
+            object.__setattr__(self, "correlation", _checked_correlation(self.correlation))
+
+    def require_fit(self, data: FloatArray) -> None:
+        """Refuse a model that is for data with other axes, or whose σ denies the rest of it."""
+        axes = 4 if data.ndim == 3 else data.ndim
+        if self.correlation is not None and self.correlation.ndim != axes:
+            raise InputError(
+                f"for data of shape {data.shape}, the noise's correlation needs {axes} axes, "
+                f"not {self.correlation.ndim}"
+            )
+        if self.photon and not self.sigma and data.any():
+            raise InputError("sigma is the deviation from all causes, so photon noise needs one")
 
     @property
     def depends_on_signal(self) -> bool:
@@ -74,3 +98,21 @@ class NoiseModel:
             "impulsive": self.impulses,
         }
         return ", ".join(name for name, has in features.items() if has) or "white"
+
+
+def _checked_curve(given: ArrayLike) -> FloatArray:
+    curve = as_item(given)
+    if curve.ndim != 2 or len(curve) != 2 or (np.diff(curve[0]) < 0).any() or curve[1].min() < 0:
+        raise InputError("curve must be a row of rising values, over a row of variances")
+    return curve
+
+
+def _checked_correlation(given: ArrayLike) -> FloatArray:
+    correlation = as_item(given)
+    lags, colours = correlation.shape[:2], correlation.shape[2:]
+    if colours not in ((), (3, 3)) or not all(side % 2 for side in lags):
+        raise InputError("correlation needs one or two odd axes and, in colour, two of length 3")
+    middle = correlation[tuple(side // 2 for side in lags)]
+    if abs((at_zero := np.trace(middle) / 3 if colours else middle) - 1) > 1e-3:
+        raise InputError(f"correlation must be 1 in the middle, at lag zero, not {at_zero:.3g}")
+    return correlation

@@ -48,7 +48,10 @@ class Scenario:
         if item.real_sigma is not None:
             return item.real_sigma
         if self.noise is None:
-            raise InputError("'noise' is missing; give levels, as in `noise: {sigma255: [25]}`")
+            raise InputError(
+                f"'noise' is missing for {self.source.name}; "
+                "give levels, as in `noise: {sigma255: [25]}`"
+            )
         match scale := self.noise.section.scale:
             case "sigma255":
                 if item.data_range is None:
@@ -60,7 +63,7 @@ class Scenario:
                 return item.root_mean_square * math.pow(10, -level / 20)
             case "peak":  # A photon is greatest / level, and the variance at x is a photon times x.
                 if item.mean < 0:
-                    raise InputError("peak counts photons, so it needs data that is not negative")
+                    raise InputError(f"peak counts photons, but {self.source.name} is negative")
                 return math.sqrt(item.greatest / level * item.mean)
         sigma = float(level) if scale == "sigma" else math.sqrt(level)
         if item.layout != "signal" and sigma >= 1:

@@ -60,6 +60,9 @@ def test_the_greatest_value_is_as_many_photons_as_the_peak(project):
     [
         ({"noise": [WHITE, WHITE]}, "'gaussian' appears twice"),
         ({"noise": [WHITE, {"peak": 0}]}, "peak must be above 0"),
+        ({"noise": WHITE | {"use": "correlated", "with": {"kernel": "pnik"}}}, "choose from"),
+        ({"denoisers": [{"use": "tv", "with": {"sigma": 1, "sigma255": 1}}]}, "not both"),
+        ({"denoisers": [{"use": "bm3d", "with": {"noise": {"sigma": 1}}}]}, "reserved name"),
         ({"noise": {"sigma": 0.1, "label": "real"}}, "'real' stands for"),
         ({"noise": WHITE | {"sources": "sample"}}, "did you mean 'samples'"),
         ({"noise": NOISES, "expect": [{"denoiser": "identity", "value": 1}]}, "'noise' is needed"),
@@ -86,7 +89,7 @@ def test_an_entry_sets_scales_or_tunes_what_its_denoiser_is_told(project):
     results = run(project, *denoisers, noise=noise, tuning_budget=8).results.set_index("denoiser")
     factor = json.loads(results.params["tuned"])["sigma_factor"]
     assert list(results.told_sigma) == pytest.approx([0.05, 0.2, 0.1, 0.05 * factor])
-    assert list(results.told_noise[:2]) == ["declared σ", "set σ"]
+    assert list(results.told_noise[:3]) == ["declared σ", "set σ", "scaled declared σ"]
     assert results.psnr["tuned"] > results.psnr["plain"]
 
 
@@ -153,3 +156,47 @@ def test_a_suite_may_set_an_argument_that_happens_to_be_named_noise(project):
     assert results.psnr[1] > results.psnr[0] + 2
     assert list(results.psnr[2:]) == pytest.approx([results.psnr[0]] * 2, abs=1e-3)
     assert set(results.told_noise) == {"declared σ"}
+
+
+def test_a_denoiser_with_its_own_sigma_is_still_stabilised(project):
+    own = {"use": "tv", "with": {"sigma255": 70}}
+    results = run(project, own, own | {"label": "s", "stabilise": True}, noise={"peak": 5}).results
+    assert abs(results.psnr[1] - results.psnr[0]) > 0.1
+    assert list(results.told_noise) == ["set σ", "set model: photon"]
+
+
+def test_export_refuses_inputs_that_differ_only_in_what_is_told(project):
+    suite = project.suite(noise=[{"sigma": 0.1}, {"sigma": 0.1, "label": "b", "blind": True}])
+    done = cli("export", suite, project.folder / "inputs")
+    assert (done.exit_code, "could not be told apart" in done.output) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({"sigma": -1}, "not negative"),
+        ({"sigma": np.nan}, "finite"),
+        ({"sigma": 0, "photon": 0.1}, "needs one"),
+        ({"sigma": 1, "impulses": 5}, "share"),
+        ({"sigma": 1, "curve": [[1, 0], [1, 1]]}, "rising"),
+        ({"sigma": 1, "correlation": [[0.001, 0.01, 0.001]]}, "must be 1"),
+        ({"sigma": 1, "correlation": [[1, 1]]}, "odd"),
+        ({"sigma": 1, "correlation": [0.5, 1, 0.5]}, "needs 2 axes"),
+    ],
+)
+def test_a_model_that_makes_no_sense_is_refused(fields, cause):
+    with pytest.raises(InputError, match=cause):
+        denoisebench.denoise("identity", np.ones((4, 4)), noise=NoiseModel(**fields))
+
+
+def test_check_tries_each_kind_of_model_and_measures_a_declared_one():
+    def naive(y, sigma, *, noise):
+        return y if noise.correlation is None else y * np.nan
+
+    def in_gray_levels(clean, sigma, *, rng):
+        return rng.normal(clean, sigma), NoiseModel(255 * sigma)
+
+    with pytest.raises(AssertionError, match="correlated noise"):
+        denoisebench.check(naive)
+    with pytest.raises(AssertionError, match="units of the data"):
+        denoisebench.check(in_gray_levels, kind="noise")

@@ -111,18 +111,16 @@ def _told(denoiser: Method, sample: Sample) -> tuple[float, str, str, bool]:
     Last comes whether this was the whole truth, without which a posterior mean is no optimum.
     """
     noise, adjustment = denoiser.adjustment.told(sample), denoiser.adjustment
-    sees_model = denoiser.takes_noise
-    knows_more = not noise.is_white_gaussian and (
-        sees_model or (adjustment.stabilise and noise.depends_on_signal)
-    )
-    is_set = adjustment.sigma is not None or adjustment.sigma255 is not None
+    sees_model, origin = denoiser.takes_noise, sample.noise.origin
+    if adjustment.stabilise and sample.noise.depends_on_signal:
+        kind = sample.noise.kind
+    else:
+        kind = noise.kind if sees_model and not noise.is_white_gaussian else ""
     is_truth = noise.origin == "declared" and (sees_model or noise.is_white_gaussian)
-    return (
-        noise.sigma,
-        "set" if is_set else sample.noise.origin,
-        noise.kind if knows_more else "",
-        is_truth,
-    )
+    if adjustment.sets_sigma:
+        return noise.sigma, "set", kind, is_truth
+    is_scaled = adjustment.sigma_factor is not None
+    return noise.sigma, f"scaled {origin}" if is_scaled else origin, kind, is_truth
 
 
 def _thinned(estimate: FloatArray) -> FloatArray:

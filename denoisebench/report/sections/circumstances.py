@@ -102,7 +102,8 @@ def protocol(manifest: Manifest) -> Iterator[Statement]:
             f"{_call(noise.use, noise.params)}. The {wording.level_axis(noise)} is {levels}. "
             f"The seed is {manifest.seed}, with {counted(manifest.repeats, 'draw')} for "
             f"each item and level. Every denoiser gets the same noisy data, and "
-            f"{'an estimate of the noise' if noise.blind else 'the truth about the noise'}.",
+            f"{'an estimate of the noise' if noise.blind else 'the truth about the noise'}"
+            ", unless its entry says otherwise.",
             lead=f"Noise {noise.name}" if len(manifest.noises) > 1 else "Noise",
         )
     yield Statement(_scoring(manifest), lead="Scoring")

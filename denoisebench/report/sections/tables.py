@@ -137,10 +137,10 @@ def oracle_note(scores: Scores) -> list[str]:
 
 
 def _told_notes(scores: Scores) -> Iterator[str]:
-    if any(each.origin == "estimated" for each in scores.told):
+    if any(each.origin.endswith("estimated") for each in scores.told):
         yield "Denoisers were told an estimate of the noise, made from each noisy item."
-    if own := [each.method for each in scores.told if each.origin == "set"]:
-        yield f"The suite chose the σ of {wording.listed(own)}."
+    if own := [each.method for each in scores.told if each.origin.startswith(("set", "scaled"))]:
+        yield f"The suite set or scaled the σ of {wording.listed(own)}."
     if any(each.is_more_than_sigma for each in scores.told):
         yield f"{_MODEL} Given the noise model, and not only σ."
 

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 _INDEX = "index.csv"
 _INDEX_VERSION = 1
+_HEADING = ["file", "sigma", "source", "item", "level", "repeat", "format_version", "noise"]
 
 
 @click.command()
@@ -34,7 +35,7 @@ def export(suite: str, folder: Path, suffix: str) -> None:
     from denoisebench import InputError, noisy_inputs
     from denoisebench_plugins.support.formats.exchange import tag_of
 
-    files: dict[str, str] = {}
+    files: dict[str, tuple[str, float]] = {}
     rows = []
     try:
         if folder.exists() and any(folder.iterdir()):
@@ -43,32 +44,20 @@ def export(suite: str, folder: Path, suffix: str) -> None:
             tag = tag_of(case.noisy)
             facts = [case.source, case.item, case.level, case.repeat]
             if tag not in files:  # with no noise, repeats are one and the same input
-                files[tag] = f"{'_'.join(map(_slug, facts))}_{tag}.{suffix}"
+                files[tag] = f"{'_'.join(map(_slug, facts))}_{tag}.{suffix}", case.sigma
                 folder.mkdir(parents=True, exist_ok=True)
-                _save(case.noisy, case.sigma, folder / files[tag])
-            rows.append(
-                [
-                    files[tag],
-                    float(case.sigma),
-                    *map(_inert, facts),
-                    _INDEX_VERSION,
-                    _inert(case.noise),
-                ]
-            )
+                _save(case.noisy, case.sigma, folder / files[tag][0])
+            name, sigma = files[tag]
+            if sigma != case.sigma:
+                raise InputError(
+                    f"the noise {case.noise} repeats another's input with another σ, so their "
+                    "outputs could not be told apart; put the blind noise in a suite of its own"
+                )
+            rows.append([name, float(sigma), *map(_inert, [*facts, _INDEX_VERSION, case.noise])])
         if not rows:
             raise InputError(f"{suite} has no inputs to export: none of its sources is available")
         with (folder / _INDEX).open("w", encoding="utf-8", newline="") as stream:
-            heading = [
-                "file",
-                "sigma",
-                "source",
-                "item",
-                "level",
-                "repeat",
-                "format_version",
-                "noise",
-            ]
-            csv.writer(stream).writerows([heading, *rows])
+            csv.writer(stream).writerows([_HEADING, *rows])
     except OSError as error:
         raise InputError(f"cannot write to {folder}: {error.strerror}") from None
     click.echo(f"Wrote {len(files)} noisy input{'s' * (len(files) > 1)} and {folder / _INDEX}.")

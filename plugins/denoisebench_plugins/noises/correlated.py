@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import Annotated
 
 import numpy as np
-from pydantic import Field
+from pydantic import AfterValidator, Field
 from scipy.signal import fftconvolve
 
 from denoisebench import FloatArray, NoiseModel
-from denoisebench_plugins.noises.kernels import KernelName, unit_kernel
+from denoisebench_plugins.noises.kernels import KernelName, plausible, unit_kernel
 
 
 def correlated(
@@ -16,7 +16,9 @@ def correlated(
     sigma: float,
     *,
     kernel: Annotated[
-        KernelName | list[float] | list[list[float]] | Path, Field(union_mode="left_to_right")
+        KernelName | list[float] | list[list[float]] | Path,
+        Field(union_mode="left_to_right"),
+        AfterValidator(plausible),
     ] = "gaussian",
     width: Annotated[float, Field(ge=0.1, le=64)] | None = None,
     rng: np.random.Generator,

@@ -18,6 +18,15 @@ _MAX_SIDE = {1: 65_537, 2: 513}  # by the number of axes
 _MAX_BYTES = 16_000_000
 
 
+def plausible(kernel: object) -> object:
+    """Refuse a misspelt name or a bad list when the suite is read, and not case by case."""
+    if isinstance(kernel, Path) and not kernel.suffix:
+        raise InputError(f"choose from {', '.join(_NAMES)}, or name a file with its extension")
+    if isinstance(kernel, list):
+        _checked(kernel)
+    return kernel
+
+
 def unit_kernel(kernel: object, width: float | None, axes: int) -> FloatArray:
     """The kernel for data with this many axes, scaled so that its squares sum to 1."""
     if isinstance(kernel, str) and kernel in _NAMES:
