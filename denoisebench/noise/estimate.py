@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from denoisebench.api.arrays import as_item
+from denoisebench.api.arrays import FloatArray, as_item, layout_of
 from denoisebench.noise.colours import with_colours
 from denoisebench.noise.correlation import correlated_noise
 from denoisebench.noise.dependence import dependent_noise
@@ -22,7 +22,7 @@ def estimate_noise(y: ArrayLike) -> NoiseModel:
     that depends on the signal. What could be either noise or detail is taken for detail, since
     too high an estimate harms a denoiser far more than too low a one.
     """
-    survey = Survey(as_item(y))
+    survey = Survey(_checked(y))
     model = impulse_noise(survey) or correlated_noise(survey) or _uncorrelated_noise(survey)
     return _in_units(model, survey.unit)
 
@@ -33,7 +33,13 @@ def estimate_sigma(y: ArrayLike) -> float:
     It is the σ of `estimate_noise` wherever that finds the noise white. It understates noise
     that is correlated, as a camera's is.
     """
-    return white_sigma(as_item(y))
+    return white_sigma(_checked(y))
+
+
+def _checked(y: ArrayLike) -> FloatArray:
+    item = as_item(y)
+    layout_of(item.shape, "image" if item.ndim > 1 else "signal")  # refuses any other shape
+    return item
 
 
 def _uncorrelated_noise(survey: Survey) -> NoiseModel:
