@@ -46,3 +46,24 @@ def test_a_blown_out_sky_does_not_lower_the_level():
     whole = luminance_power(y, 1, covariance)
     y[:160] = 5
     np.testing.assert_allclose(luminance_power(y, 1, covariance), whole, rtol=0.1)
+
+
+def test_a_sharp_picture_keeps_its_finest_detail():
+    y, covariance = noise_and_covariance(GRAIN, BLOTCHES, BLOTCHES)
+    y[:64] += np.random.default_rng(1).normal(0, 2, (64, 256, 1))
+    assert allow_for_camera(y, 1, covariance) is covariance
+
+
+def test_noise_that_was_not_smoothed_is_taken_as_estimated():
+    y, covariance = noise_and_covariance(0.7 * GRAIN + 0.7 * bell(3), BLOTCHES, BLOTCHES)
+    assert allow_for_camera(y + 100 * np.linspace(0, 1, 256)[:, None], 1, covariance) is covariance
+
+
+@pytest.mark.parametrize(("is_eight_bit", "floor"), [(True, 0.4), (False, 0.4), (True, 0)])
+def test_gray_needs_eight_bits_and_more_fine_noise_than_a_blur_leaves(is_eight_bit, floor):
+    kernel = GRAIN + floor * bell(3)
+    noise = fftconvolve(np.random.default_rng(0).normal(0, 3, (270, 270)), kernel, "valid")
+    y = noise + np.linspace(30, 220, 256)
+    covariance = correlate(kernel, kernel)[None]
+    allowed = allow_for_camera(np.rint(y) if is_eight_bit else y, 3, covariance)
+    assert (allowed is not covariance) == (is_eight_bit and floor > 0)
