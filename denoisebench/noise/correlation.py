@@ -4,7 +4,7 @@ import numpy as np
 
 from denoisebench.api.arrays import FloatArray
 from denoisebench.noise.covariance import noise_covariance
-from denoisebench.noise.image_evidence import image_shows_correlation
+from denoisebench.noise.image_evidence import noise_share_in_image
 from denoisebench.noise.model import NoiseModel
 from denoisebench.noise.signal_evidence import signal_shows_correlation
 from denoisebench.noise.spectrum import Spectrum
@@ -23,17 +23,16 @@ def correlated_noise(survey: Survey) -> NoiseModel | None:
     if len(tiles) < _LEAST_TILES:
         return None
     spectrum = Spectrum(tiles)
-    is_correlated = (
-        signal_shows_correlation(spectrum)
-        if survey.axes == 1
-        else image_shows_correlation(survey, spectrum)
-    )
-    if not is_correlated:
+    if survey.axes == 1:
+        share = float(signal_shows_correlation(spectrum))
+    else:
+        share = noise_share_in_image(survey, spectrum)
+    if not share:
         return None
     # A quantised image is taken for a photograph.
     covariance = noise_covariance(spectrum, is_uneven=survey.levels.step > 0)
     variance = float(covariance[(spectrum.side // 2,) * survey.axes].diagonal().mean())
-    return NoiseModel(variance**0.5, correlation=np.squeeze(covariance) / variance)
+    return NoiseModel((share * variance) ** 0.5, correlation=np.squeeze(covariance) / variance)
 
 
 def _noisy_tiles(survey: Survey) -> FloatArray:

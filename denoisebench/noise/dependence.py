@@ -66,7 +66,7 @@ class _Points:
 
 def dependent_noise(survey: Survey) -> NoiseModel | None:
     """The model of uncorrelated noise whose variance follows the signal, if it does."""
-    whole, clipped = _measure_groups(survey)
+    whole, clipped, textured = _measure_groups(survey)
     if counts := _bare_counts(survey, _Points.of(whole + clipped)):
         return counts
     points = _Points.of(whole)
@@ -76,7 +76,10 @@ def dependent_noise(survey: Survey) -> NoiseModel | None:
     chance = np.sqrt(points.variance.max() / SIDE[survey.axes] ** survey.axes)
     if np.ptp(points.mean) < _LEAST_SPAN[survey.axes] * chance:
         return None
-    if line := _photon_line(survey, points):
+    line = _photon_line(survey, points)
+    # Texture only adds to a group's variance, so a line that runs far above one is wrong.
+    bounds = _Points.of(textured)
+    if line and np.all(line.variance_at(bounds.mean) < 2 * bounds.variance):
         return line
     # One group alone may be a fine texture.
     if _Points.of(sorted(whole, key=lambda group: group.variance)[:-1]).ratio < _CURVE_RATIO:
@@ -120,16 +123,15 @@ def _photon_model(photon: float, read_variance: float, values: FloatArray) -> No
     return NoiseModel(variance**0.5, photon=photon, read_noise=read_variance**0.5)
 
 
-def _measure_groups(survey: Survey) -> tuple[list[Quiet], list[Quiet]]:
-    """The groups in which white noise can be seen alone: those clear of the floor, and the rest."""
+def _measure_groups(survey: Survey) -> tuple[list[Quiet], list[Quiet], list[Quiet]]:
+    """The groups that show white noise whole, those clipped at the floor, and textured ones."""
     planes = survey.tiles.reshape(-1, *survey.tiles.shape[2:])
     is_saturated = share_in_each(planes >= survey.levels.ceiling) > 0.05
     is_usable = ~survey.patches.are_blank & ~is_saturated
     patches, is_clipped = survey.patches[is_usable], survey.levels.are_clipped(planes)[is_usable]
-    whole: list[Quiet] = []
-    clipped: list[Quiet] = []
+    whole, clipped, textured = list[Quiet](), list[Quiet](), list[Quiet]()
     if len(patches) < _GROUP_SIZE:
-        return whole, clipped
+        return whole, clipped, textured
     order = np.argsort(patches.mean)
     means = patches.mean[order]
     # Halfway between groups of equal counts and groups of equal widths.
@@ -138,7 +140,9 @@ def _measure_groups(survey: Survey) -> tuple[list[Quiet], list[Quiet]]:
     least, most = _WHITE_SHARES[survey.axes]
     for members in np.split(order, place.searchsorted(np.linspace(0, 2, count + 1)[1:-1])):
         if len(members) >= _GROUP_SIZE / 2:
-            quiet = patches[members].quiet()
+            quiet, is_whole = patches[members].quiet(), is_clipped[members].mean() <= 0.1
             if least < quiet.share < most and quiet.spread < _MAX_SPREAD:
-                (clipped if is_clipped[members].mean() > 0.1 else whole).append(quiet)
-    return whole, clipped
+                (whole if is_whole else clipped).append(quiet)
+            elif is_whole and quiet.share <= least:
+                textured.append(quiet)
+    return whole, clipped, textured

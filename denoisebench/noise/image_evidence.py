@@ -1,23 +1,42 @@
 """Telling correlated noise in an image from white noise on texture.
 
 Both give the quiet tiles a spectrum that is not flat. But white noise puts a flat floor under that
-spectrum, and texture is seldom Gaussian and keeps growing towards low frequencies. The limits here
-were chosen on simulated noise and on CC15. Frequencies are in cycles to a tile of 32 pixels.
+spectrum, and texture is seldom Gaussian, has a direction, and leaves gaps. The limits here were
+chosen on simulated noise and on CC15. Frequencies are in cycles to a tile of 32 pixels.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from denoisebench.noise.fourier import LOWEST
+from denoisebench.noise.fourier import LOWEST, frequencies
 from denoisebench.noise.patches import Patches
 from denoisebench.noise.spectrum import HIGH_PASS, Spectrum, decibels
 from denoisebench.noise.survey import Survey
 
 
+def noise_share_in_image(survey: Survey, spectrum: Spectrum) -> float:
+    """The share of the quiet tiles' power to take for correlated noise: 0 if there is none."""
+    if not len(survey.planes[0]):
+        return 0.0
+    evidence = _Evidence.of(survey, spectrum)
+    if np.all(spectrum.band(3, 8) < HIGH_PASS * spectrum.band(12)):
+        return float(2.3 < evidence.kurtosis < 3.6)
+    if evidence.rules_out_correlation:
+        return 0.0
+    # Noise leaves no gaps but by chance. The coarser it is, the more its patches vary.
+    if evidence.is_gaussian and evidence.gap < 3.2 + evidence.patch_fall / 3:
+        return 1.0
+    if not evidence.lacks_a_floor:
+        return 0.0
+    # Colour differences have little texture to hide a floor, so their fall is nearly proof.
+    shows_in_colour = survey.y.ndim == 3 and evidence.top_fall > 2.2 and evidence.gap < 10
+    return evidence.noise_share if shows_in_colour or evidence.outweighs_texture else 0.0
+
+
 @dataclass(frozen=True)
 class _Evidence:
-    """What an image's quiet tiles are like. Falls in power are in dB."""
+    """What an image's quiet tiles are like. Ratios of powers are in dB."""
 
     low_fall: float
     middle_fall: float
@@ -25,6 +44,12 @@ class _Evidence:
     """This is near 0 if white noise lies beneath the texture."""
     white_share: float
     """The share of small patches that look like white noise alone."""
+    patch_fall: float
+    """From low to high frequencies in the quietest small patches, which fit between details."""
+    gap: float
+    """How far those patches lie below the quiet tiles. Chance alone gives about 3."""
+    direction: float
+    """How far the strongest direction lies above the weakest."""
     kurtosis: float
     coarse_kurtosis: float
     skewness: float
@@ -33,17 +58,23 @@ class _Evidence:
 
     @classmethod
     def of(cls, survey: Survey, spectrum: Spectrum) -> "_Evidence":
-        high = spectrum.band(13, 17)
+        high, brightness = spectrum.band(13, 17), survey.planes[0].quiet()
         # White noise shows best in the quietest plane, but not if that holds only rounding errors.
         quiet, plane = Patches.joined(survey.planes).quiet(), high.argmin()
         is_gray = high.min() < 1e-12 * high.max()
         if is_gray or quiet.variance < (0.7 * survey.levels.step) ** 2:
-            quiet, plane = survey.planes[0].quiet(), np.intp(0)
+            quiet, plane = brightness, np.intp(0)
+        sector = np.rint(np.arctan2(*frequencies(spectrum.side, 2)) / (np.pi / 4)) % 4
+        is_middle = spectrum.weights(5, 12) > 0
+        sectors = [spectrum.power[0, is_middle & (sector == each)].mean() for each in range(4)]
         return cls(
-            low_fall=decibels(spectrum.band(LOWEST, 3), spectrum.band(3, 5))[0],
-            middle_fall=decibels(spectrum.band(3, 5), spectrum.band(8, 12))[0],
-            top_fall=decibels(high, spectrum.band(18))[plane],
+            low_fall=decibels(spectrum.band(LOWEST, 3)[0], spectrum.band(3, 5)[0]),
+            middle_fall=decibels(spectrum.band(3, 5)[0], spectrum.band(8, 12)[0]),
+            top_fall=decibels(high[plane], spectrum.band(18)[plane]),
             white_share=quiet.share,
+            patch_fall=decibels(brightness.texture, brightness.variance),
+            gap=decibels(spectrum.band(3, 21)[0], brightness.texture),
+            direction=decibels(max(sectors), min(sectors)),
             kurtosis=spectrum.moment(4, lag=2).min(),
             coarse_kurtosis=spectrum.moment(4, lag=4).min(),
             skewness=abs(spectrum.moment(3, lag=2).mean()),
@@ -67,33 +98,33 @@ class _Evidence:
         is_normal = self.kurtosis < 3.25 and self.skewness < 0.1
         return is_normal and self.low_fall < 5 and not is_film_grain
 
-    def lacks_a_floor(self, survey: Survey) -> bool:
-        """Whether the spectrum falls too far for white noise, by a margin that suits the stake.
+    @property
+    def lacks_a_floor(self) -> bool:
+        """Whether the spectrum falls too far for white noise, by enough for the stake."""
+        if self.white_share > 0.0005:
+            return False
+        # Noise is symmetric, and light and shade are not.
+        is_symmetric = self.skewness * self.stake < 0.035 and self.kurtosis < 12
+        return self.top_fall > (1.2 + 3 * self.stake if is_symmetric else 7.7)
+
+    @property
+    def outweighs_texture(self) -> bool:
+        """Whether the fall in the quietest patches is greater than the signs of texture.
 
         This finds a camera's noise, whose tails are heavy, though lighter than most texture's.
         """
-        if self.white_share > 0.0005:
-            return False
-        if self.top_fall > 7.7:
-            return True
-        # A photograph's noise is symmetric, and its light and shade are not.
-        is_photograph = survey.levels.step > 0
-        if is_photograph and self.skewness * self.stake > 0.035:
-            return False
-        if survey.y.ndim == 3:  # Colour differences have little texture to hide a floor.
-            is_like_noise = self.kurtosis < 12 and (is_photograph or self.skewness < 0.6)
-            return is_like_noise and self.top_fall > 1.2 + 3 * self.stake
-        is_like_noise = self.kurtosis < 7 and self.skewness < 0.35
-        return is_like_noise and is_photograph and self.top_fall > 3.5 + 8 * self.stake
+        tails = decibels(max(self.kurtosis, 3), 3)
+        signs = (self.gap + tails) / 2 + self.texture_direction
+        return self.patch_fall > 0.6 + signs + 10 * self.stake
 
+    @property
+    def texture_direction(self) -> float:
+        """The part of `direction` that texture may explain. Streaks are stronger, and Gaussian."""
+        return 0.0 if self.direction > 10 and self.kurtosis < 3.6 else min(self.direction, 4)
 
-def image_shows_correlation(survey: Survey, spectrum: Spectrum) -> bool:
-    """Whether the quiet tiles of an image hold correlated noise."""
-    if not len(survey.planes[0]):
-        return False
-    evidence = _Evidence.of(survey, spectrum)
-    if np.all(spectrum.band(3, 8) < HIGH_PASS * spectrum.band(12)):
-        return bool(2.3 < evidence.kurtosis < 3.6)
-    if evidence.rules_out_correlation:
-        return False
-    return bool(evidence.is_gaussian or evidence.lacks_a_floor(survey))
+    @property
+    def noise_share(self) -> float:
+        """The share of the power that is left when texture has had what its signs suggest."""
+        excess = max(0.6 * self.texture_direction + 0.4 * self.gap - 1.6, 0)
+        # Faint noise is given the benefit of the doubt, as little is lost if it is detail.
+        return float(10 ** (-excess * min(1, self.stake / 0.1) / 10))

@@ -33,6 +33,8 @@ class Quiet:
     error: float
     """The variance's standard error, relative to it."""
     mean: float
+    texture: float
+    """Their mean power at low frequencies."""
     share: float
     """The share of all patches that look like white noise and nothing else. It is about a half
     if there is nothing else, as chance alone makes the other half look textured."""
@@ -91,6 +93,7 @@ class Patches:
             variance,
             error=float(np.sqrt(2 * _OVERLAP / (count * self.detail_count))),
             mean=float(ranked.mean[:count].mean()),
+            texture=float(ranked.texture[:count].mean()),
             share=float(np.mean(self.texture <= variance)),
             spread=float(np.var(ranked.detail[:count] / variance)) * self.detail_count / 2,
         )

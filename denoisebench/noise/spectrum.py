@@ -90,6 +90,6 @@ class Spectrum:
         return is_quiet
 
 
-def decibels(power: FloatArray, reference: FloatArray) -> FloatArray:
+def decibels(power: float, reference: float) -> float:
     """How far one power lies above another."""
-    return np.asarray(10 * np.log10(power / reference))
+    return float(10 * np.log10((power + _TINY) / (reference + _TINY)))

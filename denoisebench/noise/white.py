@@ -3,7 +3,7 @@
 import numpy as np
 
 from denoisebench.api.arrays import FloatArray
-from denoisebench.noise.patches import Patches
+from denoisebench.noise.patches import Patches, Quiet
 from denoisebench.noise.survey import Survey
 from denoisebench.noise.white_signal import NORMAL_MAD, signal_variance
 
@@ -11,6 +11,8 @@ _LEAST_SAMPLES = 64
 _LEAST_TILES = 20
 _LEAST_VARYING = 0.02  # the share of samples that differ from their neighbour
 _NOISY_SHARE = 0.1
+_TELLING_SHARE = 0.003  # of patches that look like white noise alone
+_LEAST_TRUST = 0.6  # a factor on the variance, where there are none
 
 
 def white_sigma(y: FloatArray) -> float:
@@ -33,7 +35,18 @@ def white_variance(survey: Survey) -> float:
         return 0.0
     quiet = patches.quiet()
     # Where little varies, it may be the edges of a clean drawing, or noise inside a mask.
-    return quiet.variance if varying > 2 * _NOISY_SHARE or quiet.share > _NOISY_SHARE else 0.0
+    is_noisy = varying > 2 * _NOISY_SHARE or quiet.share > _NOISY_SHARE
+    return _beneath_texture(quiet) if is_noisy else 0.0
+
+
+def _beneath_texture(quiet: Quiet) -> float:
+    """The variance, lowered if no patch shows the noise alone, for then it is only an upper bound.
+
+    Such a picture has little to gain from denoising, and much to lose.
+    """
+    caution = np.interp(quiet.share, [0, _TELLING_SHARE], [_LEAST_TRUST, 1])
+    # The more texture even the quietest patches hold, the more of it reaches their detail.
+    return float(caution * quiet.variance / max(1, quiet.texture / (2 * quiet.variance)))
 
 
 def _wavelet_median(y: FloatArray, wavelet: str) -> float:

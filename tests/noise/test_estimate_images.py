@@ -43,6 +43,33 @@ def test_texture_is_not_taken_for_correlated_noise(name, sigma, rng):
     assert model.sigma < clean.std() / 5
 
 
+@pytest.mark.parametrize("sigma", [1 / 255, 3 / 255])
+def test_a_nearly_gaussian_texture_with_gaps_is_not_noise(sigma, rng):
+    model = estimate_noise(rng.normal(photograph("tissue")[:256, :256], sigma))
+    assert model.is_white_gaussian
+    assert model.sigma < 1.1 * sigma
+
+
+def test_a_patchy_texture_with_a_direction_is_not_noise(rng):
+    texture = gaussian_filter(rng.normal(size=RAMP.shape), (0.6, 1.2))
+    strength = np.exp(4 * gaussian_filter(rng.normal(size=RAMP.shape), 3))
+    model = estimate_noise(rng.normal(0.1 * strength * texture, 1 / 255))
+    assert model.is_white_gaussian
+    assert model.sigma < 1.1 / 255
+
+
+def test_the_estimate_leans_low_where_no_patch_is_free_of_texture(rng):
+    noisy = rng.normal(photograph("gravel")[:256, :256], 1 / 255)
+    assert 0.5 / 255 < estimate_sigma(noisy) < 1.3 / 255
+
+
+def test_a_line_is_not_continued_above_what_textured_parts_allow(rng):
+    variance = 1e-5 + 2e-4 * np.minimum(RAMP, 0.3)
+    texture = 0.05 * gaussian_filter(rng.normal(size=RAMP.shape), 1.2) * (RAMP > 0.3)
+    model = estimate_noise(rng.normal(RAMP + texture, np.sqrt(variance)))
+    assert model.sigma == pytest.approx(np.sqrt(variance.mean()), rel=0.1)
+
+
 def test_a_mask_does_not_lower_the_estimate(rng):
     noisy = rng.normal(RAMP, 0.05)
     noisy[np.hypot(*np.indices(RAMP.shape) - 128) > 50] = 0.5
@@ -114,6 +141,18 @@ def test_a_simulated_cameras_noise_is_found(rng):
     model = estimate_noise(noisy)
     assert model.sigma == pytest.approx(declared.sigma, rel=0.2)
     np.testing.assert_allclose(at_lag(model, 0, 1), at_lag(declared, 0, 1), atol=0.2)
+
+
+def test_fur_does_not_inflate_a_cameras_noise(rng):
+    noisy, declared = camera(photograph("cat", True)[:256, :256], 8 / 255, rng=rng)
+    assert estimate_noise(noisy).sigma == pytest.approx(declared.sigma, rel=0.2)
+
+
+def test_real_cameras_noise_is_found_in_gray(data_folder):
+    photographs = cc15()
+    for pair in map(photographs.load, photographs.names):
+        gray = np.rint(255 * pair.noisy @ [0.299, 0.587, 0.114])
+        assert estimate_noise(gray).correlation is not None
 
 
 def test_real_cameras_noise_is_found(data_folder):
