@@ -30,7 +30,7 @@ def noise_share_in_image(survey: Survey, spectrum: Spectrum) -> float:
     if not evidence.lacks_a_floor:
         return 0.0
     # Colour differences have little texture to hide a floor, so their fall is nearly proof.
-    shows_in_colour = survey.y.ndim == 3 and evidence.top_fall > 2.2 and evidence.gap < 10
+    shows_in_colour = survey.y.ndim == 3 and evidence.top_fall > 2.5 and evidence.gap < 10
     return evidence.noise_share if shows_in_colour or evidence.outweighs_texture else 0.0
 
 
@@ -115,7 +115,7 @@ class _Evidence:
         """
         tails = decibels(max(self.kurtosis, 3), 3)
         signs = (self.gap + tails) / 2 + self.texture_direction
-        return self.patch_fall > 0.6 + signs + 10 * self.stake
+        return self.patch_fall > 1 + signs + 10 * self.stake
 
     @property
     def texture_direction(self) -> float:
