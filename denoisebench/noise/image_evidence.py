@@ -24,8 +24,9 @@ def noise_share_in_image(survey: Survey, spectrum: Spectrum) -> float:
         return float(2.3 < evidence.kurtosis < 3.6)
     if evidence.rules_out_correlation:
         return 0.0
-    # Noise leaves no gaps but by chance. The coarser it is, the more its patches vary.
-    if evidence.is_gaussian and evidence.gap < 3.2 + evidence.patch_fall / 3:
+    # Noise is even but for chance. The coarser it is, the more its patches vary.
+    unevenness = evidence.gap + evidence.texture_direction / 2
+    if evidence.is_gaussian and unevenness < 3.7 + evidence.patch_fall / 2.5:
         return 1.0
     if not evidence.lacks_a_floor:
         return 0.0
