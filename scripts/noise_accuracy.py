@@ -44,11 +44,13 @@ def compare(label, images, noise, sigma):
             known.correlation is None,
         )
         scores = [score(clean, noisy, model) for model in (known, found)]
-        rows.append([is_right_kind, found.sigma / known.sigma, *scores])
-    right, ratio, told, blind = np.transpose(rows)
+        untouched = psnr(clean, noisy, data_range=(0, 1))
+        rows.append([is_right_kind, found.sigma / known.sigma, *scores, untouched])
+    right, ratio, told, blind, untouched = np.transpose(rows)
     print(
         f"| {label} | {right.sum():.0f} of {len(images)} | {np.median(ratio):.2f} "
-        f"| {told.mean():.2f} | {np.mean(told - blind):.2f} | {np.max(told - blind):.2f} |"
+        f"| {told.mean():.2f} | {np.mean(told - blind):.2f} | {np.max(told - blind):.2f} "
+        f"| {np.min(blind - untouched):.2f} |"
     )
 
 
