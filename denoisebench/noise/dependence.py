@@ -69,6 +69,11 @@ def dependent_noise(survey: Survey) -> NoiseModel | None:
     whole, clipped, textured = _measure_groups(survey)
     if counts := _bare_counts(survey, _Points.of(whole + clipped)):
         return counts
+    return _fitted(survey, whole, textured) or _rounded_counts(survey, whole, clipped)
+
+
+def _fitted(survey: Survey, whole: list[Quiet], textured: list[Quiet]) -> NoiseModel | None:
+    """A line or a curve through the groups that show the noise whole."""
     points = _Points.of(whole)
     if len(whole) < 2 or points.ratio < _LINE_RATIO:
         return None
@@ -99,6 +104,18 @@ def _bare_counts(survey: Survey, points: _Points) -> NoiseModel | None:
     is_telling = points.ratio > _LINE_RATIO or survey.patches.mean.mean() < 3 * step
     is_level = abs(np.median(np.log(points.variance / model.variance_at(points.mean)))) < 0.2
     return model if is_telling and is_level and points.misfit(model) < _MAX_MISFIT else None
+
+
+def _rounded_counts(survey: Survey, whole: list[Quiet], clipped: list[Quiet]) -> NoiseModel | None:
+    """Counts whose step a gain or saturation has hidden. Their zeros only look like clipping.
+
+    Noise that is really clipped at zero keeps far more variance there than a line through zero.
+    """
+    if survey.levels.floor != 0 or len(whole) < 2 or len(clipped) < 2:
+        return None
+    points = _Points.of(whole + clipped)
+    model = _photon_model(float(points.fit(points.mean)[0]), 0.0, survey.patches.mean)
+    return model if points.ratio > _CURVE_RATIO and points.misfit(model) < _MAX_MISFIT else None
 
 
 def _photon_line(survey: Survey, points: _Points) -> NoiseModel | None:
