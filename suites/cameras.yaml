@@ -1,7 +1,9 @@
 description: >-
   Real photographs with their cameras' own noise, each scored against the mean of many shots.
   Every denoiser is blind, and has its default settings. Those for real noise were chosen on
-  simulated noise and on CC15, so CC15's scores are not held out. PolyU has only ever been scored.
+  simulated noise and on CC15, so CC15's scores are not held out. PolyU has only ever been scored,
+  and there bm3d misses this project's target, so the suite exits with 1. The σ of 20 gray levels
+  for bm3d white 20 was picked on CC15.
   The published values are as recalled, and have not been checked against the papers.
 sources: [cc15, polyu]
 denoisers:
@@ -13,8 +15,8 @@ denoisers:
   - qmap-vq
 metrics: [psnr, ssim]
 expect:
-  - {denoiser: bm3d, source: cc15, value: 37.5, check: at-least, citation: This project's floor}
-  - {denoiser: bm3d, source: polyu, value: 38.3, check: at-least, citation: This project's floor}
+  - {denoiser: bm3d, source: cc15, value: 37.5, check: at-least, citation: this project's target}
+  - {denoiser: bm3d, source: polyu, value: 38.3, check: at-least, citation: this project's target}
   - denoiser: MCWNNM
     source: cc15
     value: 37.71
