@@ -20,8 +20,9 @@ def simulated(taps, *shape):
 def test_colours_that_move_together_put_their_noise_in_the_luminance():
     mixing = np.array([[1, 0.5, 0], [0.3, 1, 0.3], [0.2, 0.6, 0.9]])
     noise = np.random.default_rng(0).standard_normal((300, 300, 3)) @ mixing.T
-    model = NoiseModel(1, correlation=(mixing @ mixing.T)[None, None])
-    variances = variances_of(covariance_of(model, noise.shape))
+    variance = (mixing**2).sum() / 3
+    model = NoiseModel(variance**0.5, correlation=(mixing @ mixing.T)[None, None] / variance)
+    variances = model.sigma**2 * variances_of(covariance_of(model, noise.shape))
     np.testing.assert_allclose(variances, to_planes(noise).var(axis=(1, 2)), rtol=0.02)
 
 
