@@ -70,7 +70,9 @@ class Store:
         return self._connection is not None and self._array_bytes < MAX_ARRAY_BYTES
 
     def records(self, keys: Sequence[str]) -> dict[str, Any]:
-        return {key: json.loads(value.decode()) for key, value in self._read("records", keys)}
+        found = dict(self._read("records", keys))
+        # Parsed as one list, since a call for each would take longer than the query did.
+        return dict(zip(found, json.loads(b"[%b]" % b",".join(found.values())), strict=True))
 
     def array(self, key: str, shape: Sequence[int] = (-1,)) -> FloatArray | None:
         found = (np.frombuffer(value, "<f8") for _, value in self._read("arrays", [key]))

@@ -109,7 +109,7 @@ def program() -> None:
         is_chosen = sys.stdout.isatty() or "PYTHONIOENCODING" in os.environ
         sys.stdout.reconfigure(encoding=None if is_chosen else "utf-8", errors="backslashreplace")
     # Collecting at the usual pace, and again at exit, would take a fifth of a short run.
-    gc.set_threshold(200_000, 10, 100)
+    gc.set_threshold(1_000_000, 10, 100)
     faulthandler.enable()  # `check` and `denoise` call plugins here, and they may crash.
     try:
         main(prog_name="denoisebench")

@@ -101,10 +101,8 @@ class Scorer:
             case.key = joint_key(key, case.choice.key, data)
         found = results.find([case.key for case in cases])
         for case in cases:
-            item, is_shown = (
-                source.summaries[case.at.item],
-                (case.at.item, case.at.level, case.at.repeat) == shown,
-            )
+            item, at = source.summaries[case.at.item], case.at
+            is_shown = (at.item, at.level, at.repeat) == shown
             if ending := case.choice.failure or _inapplicable(job, item.layout):
                 self._report(case, ending)
                 continue

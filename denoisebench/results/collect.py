@@ -41,40 +41,36 @@ class Collector:
 
     def add(self, case: Case, result: Result) -> dict[str, Any]:
         """Keep a result, and give its row."""
-        denoiser, at, choice = case.job.denoiser, case.at, case.choice
+        denoiser, at, choice, swept = case.job.denoiser, case.at, case.choice, self._plan.swept
         details = result.details if result.status is Status.OK else {}
         scores = [result.scores[name] if details else math.nan for name in self._metrics]
         told_sigma, origin, kind, _ = details.get("told", (math.nan, "", "", False))
+        told = f"{origin} model: {kind}" if kind else origin and f"{origin} σ"
         row = self._rows[case.row] = (
             *(at.source, at.item, at.level, details.get("sigma", at.sigma), at.repeat),
             *(denoiser.label, denoiser.name, choice.text, denoiser.mode, result.status.value),
             self._message(case, result, scores),
             details.get("seconds", math.nan) if denoiser.traits.timed else math.nan,
             details.get("noise_checksum", math.nan),
-            *(
-                at.noise,
-                f"{origin} model: {kind}" if kind else origin and f"{origin} σ",
-                told_sigma,
-            ),
-            *(math.nan if type(score) is str else score for score in scores),
-            *map({**at.swept, **denoiser.columns}.get, self._plan.swept),
+            *(at.noise, told, told_sigma),
+            *[math.nan if type(score) is str else score for score in scores],
+            *(map({**at.swept, **denoiser.columns}.get, swept) if swept else ()),
         )
         self._note(case, result, details)
         return dict(zip(self._columns, row, strict=True))
 
     def _message(self, case: Case, result: Result, scores: list[float | str]) -> str:
-        choice, messages = (
-            case.choice,
-            [result.message, _ERRATIC * ("is_erratic" in result.details)],
-        )
-        messages += [
-            f"the best {n} is the {end} bound of its range" for n, end in choice.bounds.items()
-        ]
-        messages.append(choice.note)
-        messages += [
-            f"{n}: {s}" for n, s in zip(self._metrics, scores, strict=True) if type(s) is str
-        ]
-        return as_text("; ".join(filter(None, messages))) if any(messages) else ""
+        choice, messages = case.choice, [result.message] if result.message else []
+        if "is_erratic" in result.details:
+            messages.append(_ERRATIC)
+        for name, end in choice.bounds.items():
+            messages.append(f"the best {name} is the {end} bound of its range")
+        if choice.note:
+            messages.append(choice.note)
+        for name, score in zip(self._metrics, scores, strict=True):
+            if type(score) is str:
+                messages.append(f"{name}: {score}")
+        return as_text("; ".join(messages)) if messages else ""
 
     def _note(self, case: Case, result: Result, details: dict[str, Any]) -> None:
         """Keep what goes into the manifest and beside it."""
