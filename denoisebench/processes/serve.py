@@ -62,6 +62,7 @@ def serve(timeout: float) -> None:
     WATCH.announce, WATCH.timeout = send, timeout
     sys.addaudithook(WATCH.audit)
     while requests.peek(1):
+        WATCH.restart(Phase.SETUP)  # Reading a request may import much.
         phase, function, arguments = pickle.load(requests)
         WATCH.enter(phase)
         try:

@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 
 import pytest
@@ -61,6 +62,7 @@ def test_recording_and_plotting(run, tmp_path):
     assert plot.read_text().count("$bad^$") == 4 + 1  # a tick in each panel, and one mark
 
 
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 def test_the_commit_comes_from_git(run, tmp_path, monkeypatch):
     monkeypatch.chdir(folder_of(run, tmp_path / "run"))
     monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path))
