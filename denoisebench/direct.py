@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from denoisebench.api.arrays import FloatArray, as_item, digest, layout_of
+from denoisebench.api.arrays import FloatArray, as_item, digest, layout_by_axes
 from denoisebench.api.errors import InputError, Skip
 from denoisebench.api.traits import Kind
 from denoisebench.cache.fingerprint import Fingerprinter, named_files
@@ -53,7 +53,7 @@ def denoise(
         Skip: The denoiser does not apply to this data.
     """
     noisy = as_item(y)
-    layout = layout_of(noisy.shape, "image" if noisy.ndim > 1 else "signal")
+    layout = layout_by_axes(noisy)
     if sigma is not None and not 0 <= sigma < np.inf:
         raise InputError(f"sigma must be finite and not negative, not {sigma}")
     if isinstance(params.get("noise"), NoiseModel):  # Anything else is the denoiser's own.

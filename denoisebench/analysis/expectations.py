@@ -68,15 +68,13 @@ def judge(manifest: Manifest, scores: Sequence[Scores]) -> list[ExpectedValue]:
     found = []
     for entry in manifest.expect:
         metric = entry.metric or manifest.metrics[0].name
-        places = [*scenarios, *((source, entry.noise or next(iter(noises))) for source in absent)]
+        usual_noise = entry.noise or next(iter(noises))
+        places = [*scenarios, *((source, usual_noise) for source in absent)]
         wanted = [p for p in places if entry.source in (None, p[0]) and entry.noise in (None, p[1])]
-        for source, noise in wanted or [
-            (entry.source or places[0][0], entry.noise or next(iter(noises)))
-        ]:
+        for source, noise in wanted or [(entry.source or places[0][0], usual_noise)]:
             each = scenarios.get((source, noise))
-            for level, value in _values(
-                entry, each.levels if each else noises.get(noise, [0])
-            ).items():
+            levels = each.levels if each else noises.get(noise, [0])
+            for level, value in _values(entry, levels).items():
                 measured = _measure(entry, each, metric, level)
                 found.append(ExpectedValue(entry, source, noise, metric, level, value, *measured))
     return found

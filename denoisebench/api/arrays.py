@@ -39,6 +39,11 @@ def layout_of(shape: tuple[int, ...], declared: DeclaredLayout | None) -> Layout
     return "gray" if len(shape) == 2 else "colour"
 
 
+def layout_by_axes(array: FloatArray) -> Layout:
+    """For an array that a caller hands over alone: a vector is a signal, and the rest images."""
+    return layout_of(array.shape, "image" if array.ndim > 1 else "signal")
+
+
 def as_item(values: ArrayLike) -> FloatArray:
     """Check that `values` are finite real numbers, and give them as C-contiguous float64."""
     array = np.asarray(values)

@@ -12,7 +12,7 @@ from typing import Any
 
 from denoisebench.cache.kernels import kernel_root
 from denoisebench.cache.keys import Stamps, stamp_of
-from denoisebench.components.origins import as_prefix, is_core_path, is_library_path
+from denoisebench.components.origins import as_prefix, is_library_path, is_plugin_path
 
 _EVENTS = frozenset({"open", "os.listdir", "os.scandir"})
 _SYSTEM = ("/dev", "/etc", "/proc", "/sys", "/usr/lib", "/usr/share")
@@ -44,7 +44,7 @@ class Reads:
         # Links are left as they are, since one may later be pointed at another file.
         path = str(Path(os.fsdecode(arguments[0] or ".")).absolute())
         is_metadata = ".dist-info" in path or ".egg-info" in path
-        if is_metadata or as_prefix(path).startswith(self._folders) or not _is_plugins(path):
+        if is_metadata or as_prefix(path).startswith(self._folders) or not is_plugin_path(path):
             return
         if event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR):
             self._ignored.add(path)
@@ -56,9 +56,5 @@ def _is_listed_by_plugin() -> bool:
     """A plugin may look for its newest checkpoint. Libraries look for modules and metadata."""
     for frame, _ in walk_stack(sys._getframe(2)):
         if frame.f_globals.get("__name__", "").partition(".")[0] not in _LISTERS:
-            return _is_plugins(frame.f_code.co_filename)
+            return is_plugin_path(frame.f_code.co_filename)
     return False
-
-
-def _is_plugins(path: str) -> bool:
-    return not (path.startswith("<") or is_core_path(path) or is_library_path(path))

@@ -36,6 +36,11 @@ def is_core_path(path: str) -> bool:
     return as_prefix(path).startswith(as_prefix(Path(__file__).parents[1]))
 
 
+def is_plugin_path(path: str) -> bool:
+    """Whether a file is the user's own: not the core's, a library's, or code with no file."""
+    return not (path.startswith("<") or is_core_path(path) or is_library_path(path))
+
+
 def is_library(spec: ModuleSpec) -> bool:
     """Whether a module is installed, and so is known by its version rather than its source."""
     places = [spec.origin] if spec.has_location else spec.submodule_search_locations or []

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from denoisebench.api.arrays import FloatArray, as_item, layout_of
+from denoisebench.api.arrays import FloatArray, as_item, layout_by_axes
 from denoisebench.noise.colours import with_colours
 from denoisebench.noise.correlation import correlated_noise
 from denoisebench.noise.dependence import dependent_noise
@@ -38,7 +38,7 @@ def estimate_sigma(y: ArrayLike) -> float:
 
 def _checked(y: ArrayLike) -> FloatArray:
     item = as_item(y)
-    layout_of(item.shape, "image" if item.ndim > 1 else "signal")  # refuses any other shape
+    layout_by_axes(item)  # refuses any other shape
     return item
 
 

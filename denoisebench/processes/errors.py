@@ -4,7 +4,7 @@ from pathlib import Path
 from traceback import extract_tb
 
 from denoisebench.api.errors import RemoteError
-from denoisebench.components.origins import is_core_path, is_library_path
+from denoisebench.components.origins import is_plugin_path
 
 
 def described(error: BaseException) -> str:
@@ -14,7 +14,6 @@ def described(error: BaseException) -> str:
     places = [
         f" (at {Path(frame.filename).name}:{frame.lineno})"
         for frame in extract_tb(error.__traceback__)
-        if not (frame.filename.startswith("<") or is_core_path(frame.filename))
-        and not is_library_path(frame.filename)
+        if is_plugin_path(frame.filename)
     ]
     return f"{type(error).__name__}: {error}{''.join(places[-1:])}"

@@ -75,7 +75,6 @@ class Process:
         self,
         function: Callable[..., Any],
         *arguments: Any,
-        phase: Phase = Phase.SETUP,
         on_reply: Callable[[Any], None] | None = None,
     ) -> Any:
         """Call a function there. What a generator yields goes to `on_reply`, on another thread.
@@ -87,7 +86,7 @@ class Process:
         endings: list[tuple[Any, BaseException | None]] = []
         self._log.take()
         self._enter(Phase.SETUP)
-        self._is_busy, exchange = True, ((phase, function, arguments), on_reply, endings)
+        self._is_busy, exchange = True, ((function, arguments), on_reply, endings)
         (talk := threading.Thread(target=self._talk, args=exchange, daemon=True)).start()
         # Counting ticks, not the time of day, spares a run that was suspended for a while.
         while talk.is_alive() and self.is_alive and self._seconds_left > 0:

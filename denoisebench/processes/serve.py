@@ -63,8 +63,8 @@ def serve(timeout: float) -> None:
     sys.addaudithook(WATCH.audit)
     while requests.peek(1):
         WATCH.restart(Phase.SETUP)  # Reading a request may import much.
-        phase, function, arguments = pickle.load(requests)
-        WATCH.enter(phase)
+        function, arguments = pickle.load(requests)
+        WATCH.enter(Phase.SETUP)
         try:
             if isgenerator(returned := function(*arguments)):
                 deque(map(send, returned), maxlen=0)

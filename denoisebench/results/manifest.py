@@ -107,7 +107,7 @@ class ToldRecord(NamedTuple):
     source: str
     noise: str
     origin: str
-    """`declared`, `assumed`, `estimated`, or `set` by the suite."""
+    """`declared`, `assumed`, `estimated`, `scaled` and one of those, or `set` by the suite."""
     is_more_than_sigma: bool
     is_whole_truth: bool
 

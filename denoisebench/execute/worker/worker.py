@@ -155,8 +155,7 @@ class Worker:
         )
         is_lasting = job.is_ours(entry) and self._settings.use_cache and not self._is_mismatched
         folder = fits_folder() if is_lasting else self._settings.scratch
-        is_shared = training_key and not is_trial
-        key = joint_key("fit", entry.fingerprint.key, given) if is_shared else None
+        key = joint_key(entry.fingerprint.key, given) if training_key and not is_trial else None
         return replace(
             method,
             set_up=partial(self._instance, (component, given or method), method, folder, key),

@@ -11,11 +11,11 @@ from scipy.ndimage import convolve
 
 from denoisebench import FloatArray, NoiseModel, Skip, component
 from denoisebench_plugins.noises.measurement import measure_noise
+from denoisebench_plugins.support.imaging.colour import LUMA
 
 _BAYER = np.array([[0, 1], [1, 2]])  # which of red, green and blue each site sees
 _BILINEAR = np.outer([1, 2, 1], [1, 2, 1]) / 4
 _BILINEAR_GREEN = np.array([[0, 1, 0], [1, 4, 1], [0, 1, 0]]) / 4
-_LUMA = np.array([0.299, 0.587, 0.114])
 _READ_LEVEL = 0.002  # the share of white at which read noise equals photon noise
 _PHOTON_SIZES = (1e-16, 10.0)  # as shares of white
 _JPEG_MAX_SIDE = 65_500
@@ -90,7 +90,7 @@ def _sensor_noise(light: FloatArray, photon: float, rng: np.random.Generator) ->
         for colour, weights in enumerate([_BILINEAR, _BILINEAR_GREEN, _BILINEAR])
     ]
     demosaiced: FloatArray = np.stack(planes, axis=-1)
-    return demosaiced @ _LUMA if light.ndim == 2 else demosaiced
+    return demosaiced @ LUMA if light.ndim == 2 else demosaiced
 
 
 def _to_linear(values: FloatArray) -> FloatArray:

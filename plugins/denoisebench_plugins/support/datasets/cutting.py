@@ -13,13 +13,13 @@ from denoisebench import Dataset, FloatArray, InputError, Pair
 from denoisebench_plugins.support.datasets.choosing import listing
 from denoisebench_plugins.support.formats.document import Options
 from denoisebench_plugins.support.formats.reading import IMAGES, TABLES, read
+from denoisebench_plugins.support.imaging.colour import LUMA
 
 Columns: TypeAlias = str | int | list[str | int] | None
 Bounds: TypeAlias = tuple[FiniteFloat, FiniteFloat] | None
 Size: TypeAlias = PositiveInt | tuple[PositiveInt, PositiveInt] | None
 
 MAX_WINDOWS = 100_000
-_BT601 = np.array([0.299, 0.587, 0.114])
 _OVERSHOOT = 0.1  # resampling can carry a clean image slightly out of its range
 
 
@@ -105,7 +105,7 @@ class Cutter:
             if is_clean and (is_image or self.data_range):
                 _check_range(values, bounds or (0, 1), path)
             if self.gray and values.ndim == 3:
-                values = values @ _BT601
+                values = values @ LUMA
                 # Keep to the file's levels, as MATLAB, OpenCV and Pillow do.
                 values = np.rint(values) if document.value_range else values
             if is_image and bounds:

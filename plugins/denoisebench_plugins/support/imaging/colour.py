@@ -12,6 +12,8 @@ Plane: TypeAlias = NDArray[np.float32]
 Planes: TypeAlias = NDArray[np.float32]
 """Of shape `(channels, height, width)`: luminance, then the two chrominances if there are any."""
 
+LUMA = np.array([0.299, 0.587, 0.114])
+"""The weights of red, green and blue in gray, by BT.601."""
 OPPONENT = np.array([[1, 1, 1], [1, 0, -1], [1, -2, 1]]) / np.sqrt([[3], [2], [6]])
 """From RGB to opponent colours. It is orthonormal, so white noise stays white and keeps its σ."""
 
