@@ -10,6 +10,9 @@ from .api.environment import is_offline as is_offline
 from .api.errors import InputError as InputError
 from .api.errors import Skip as Skip
 from .api.errors import Unavailable as Unavailable
+from .api.layouts import layout_of as layout_of
+from .api.layouts import spatial_axes as spatial_axes
+from .api.traits import LAYOUTS as LAYOUTS
 from .api.traits import Range as Range
 from .api.traits import component as component
 from .authoring.conformance import check as check

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from denoisebench.api.arrays import FloatArray, as_item, digest, layout_by_axes
+from denoisebench.api.arrays import FloatArray, as_item, digest
 from denoisebench.api.errors import InputError, Skip
+from denoisebench.api.layouts import DeclaredLayout, arranged, lone_layout
 from denoisebench.api.traits import Kind
 from denoisebench.cache.fingerprint import Fingerprinter, named_files
 from denoisebench.cache.fits import fits_folder, remembered
@@ -33,27 +34,31 @@ def denoise(
     model: object = None,
     train: Sequence[ArrayLike] | None = None,
     data_range: tuple[float, float] | None = None,
+    layout: DeclaredLayout | None = None,
     **params: Any,
 ) -> FloatArray:
-    """Denoise a signal or an image, and give a new float64 array of the same shape.
+    """Denoise a signal, an image or a volume, and give a new float64 array of the same shape.
 
     Args:
         denoiser: A registered name, an import path, `file.py:name`, or a callable.
-        y: An array of shape (n,), (h, w) or (h, w, 3). Images lie on a 0 to 1 scale.
+        y: An array of shape (n,), (h, w), (h, w, 3) or (d, h, w). All but signals lie
+            on a 0 to 1 scale.
         sigma: The noise's standard deviation, in the units of `y`; by default, the whole
             noise model is estimated.
         model: The source's probability model, for a Bayesian denoiser.
         train: Clean items, for a denoiser that learns.
         data_range: The least and greatest possible value of a signal.
-        **params: The denoiser's parameters, and `stabilise` or `sigma_factor` as in a suite.
-            `noise` takes a `NoiseModel`, in place of `sigma`.
+        layout: `signal`, `image` or `volume`, for a shape that could be either of two.
+        **params: The denoiser's parameters, and `stabilise`, `by_slice` or `sigma_factor` as in
+            a suite. `noise` takes a `NoiseModel`, in place of `sigma`.
 
     Raises:
         InputError: The name, a parameter or the array is bad.
         Skip: The denoiser does not apply to this data.
     """
-    noisy = as_item(y)
-    layout = layout_by_axes(noisy)
+    given = as_item(y)
+    kind = lone_layout(given, layout)
+    noisy = arranged(given, kind)
     if sigma is not None and not 0 <= sigma < np.inf:
         raise InputError(f"sigma must be finite and not negative, not {sigma}")
     if isinstance(params.get("noise"), NoiseModel):  # Anything else is the denoiser's own.
@@ -65,17 +70,18 @@ def denoise(
         noise = estimate_noise(noisy)
     else:
         noise = NoiseModel(float(sigma), origin="assumed")
-    data_range = data_range or (None if layout == "signal" else (0.0, 1.0))
+    data_range = data_range or (None if kind == "signal" else (0.0, 1.0))
     component = find("denoiser", denoiser)
     values = check_params(component, params, Path.cwd()).or_raise()
     if train is not None and component.fit is None:
         raise InputError(f"{component.name} has no `fit` method, so nothing to train")
     items = None if train is None else [as_item(item) for item in train]
     method = Method.of(component, values, items, model=model, data_range=data_range)
-    sample = Sample(noisy, None, layout, noise, data_range=data_range, model=model)
+    sample = Sample(noisy, None, kind, noise, data_range=data_range, model=model)
     if component.is_class and train is None:
         method = replace(method, set_up=lambda: _default_instance(component, values, sample))
-    return evaluate(method, sample).or_raise()
+    estimate = evaluate(method, sample).or_raise()
+    return estimate if noisy is given else np.moveaxis(estimate, 0, 2)
 
 
 def find(kind: Kind, use: Target) -> Component:

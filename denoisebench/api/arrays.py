@@ -2,46 +2,20 @@
 
 import hashlib
 from functools import lru_cache
-from typing import Any, Literal, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from denoisebench.api.errors import BadArray, InputError
-from denoisebench.api.traits import Layout
 
 FloatArray: TypeAlias = NDArray[np.float64]
-DeclaredLayout: TypeAlias = Literal["signal", "image"]
 
 MAX_SAMPLES = 200_000_000
 """The most numbers in one item: a colour photograph of 66 megapixels."""
 
 _BLOCK = 2**16
-_MOST_CHANNELS = 64
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
-
-
-def layout_of(shape: tuple[int, ...], declared: DeclaredLayout | None) -> Layout:
-    """Settle what an array is, where it enters. Nothing after that looks at its shape to tell."""
-    if len(shape) == 1 and declared != "image":
-        return "signal"
-    if len(shape) == 1 or declared == "signal":
-        expected = "(h, w) or (h, w, 3)" if declared == "image" else "(n,), one channel to an item"
-        raise InputError(f"its layout is {declared}, so expected the shape {expected}, not {shape}")
-    if len(shape) != 2 and shape[2:] != (3,):
-        raise InputError(f"expected the shape (n,), (h, w) or (h, w, 3), not {shape}")
-    short, long = sorted(shape[:2])
-    if declared is None and short <= _MOST_CHANNELS and long >= 10 * short:
-        raise InputError(
-            f"the shape {shape} may be several signals or a thin image; give each signal as an "
-            'item of its own, or declare the source\'s `layout="image"`'
-        )
-    return "gray" if len(shape) == 2 else "colour"
-
-
-def layout_by_axes(array: FloatArray) -> Layout:
-    """For an array that a caller hands over alone: a vector is a signal, and the rest images."""
-    return layout_of(array.shape, "image" if array.ndim > 1 else "signal")
 
 
 def as_item(values: ArrayLike) -> FloatArray:

@@ -6,8 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from denoisebench.api.arrays import DeclaredLayout, FloatArray
+from denoisebench.api.arrays import FloatArray
 from denoisebench.api.errors import InputError
+from denoisebench.api.layouts import DeclaredLayout
 
 
 @dataclass(frozen=True)
@@ -30,8 +31,8 @@ class Dataset:
     """The least and greatest possible value. Images default to (0, 1); signals have no default."""
     model: object = None
     """A probability model, handed to components that ask for `model`."""
-    layout: DeclaredLayout | None = None
-    """What every item is. Without it, an array that could be either is refused."""
+    layout: DeclaredLayout | Mapping[str, DeclaredLayout] | None = None
+    """What every item is, or each by its name. Without it, a doubtful shape is refused."""
     score_only: Collection[str] = ()
     """Items that nothing may learn from or be tuned on, as they overlap another test set."""
     notes: Sequence[str] = ()

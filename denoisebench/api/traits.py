@@ -9,8 +9,9 @@ from denoisebench.api.errors import InputError, did_you_mean
 
 Kind = Literal["source", "noise", "denoiser", "metric"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
-Layout = Literal["signal", "gray", "colour"]
+Layout = Literal["signal", "gray", "colour", "volume"]
 LAYOUTS: tuple[Layout, ...] = get_args(Layout)
+_USUAL_LAYOUTS: tuple[Layout, ...] = ("signal", "gray", "colour")
 Direction = Literal["higher", "lower"]
 _Train = Literal["source", "optional"] | Mapping[str, object]
 
@@ -38,7 +39,7 @@ class Range:
 class Traits:
     """What a component has declared; see `component` for each field."""
 
-    accepts: tuple[Layout, ...] = LAYOUTS
+    accepts: tuple[Layout, ...] = _USUAL_LAYOUTS
     tune: Mapping[str, Range | Sequence[object]] = field(default_factory=dict)
     train: _Train = "source"
     optimal: bool = False
@@ -51,7 +52,7 @@ class Traits:
 
 def component(
     *,
-    accepts: Sequence[Layout] = LAYOUTS,
+    accepts: Sequence[Layout] = _USUAL_LAYOUTS,
     tune: Mapping[str, Range | Sequence[object]] | None = None,
     train: _Train = "source",
     optimal: bool = False,
@@ -65,6 +66,7 @@ def component(
 
     Args:
         accepts: The layouts of data that it handles. It is skipped on the others.
+            By default, all but `"volume"`.
         tune: For each tunable parameter of a denoiser, a `Range` or a list of choices.
         train: What `fit` learns from when a suite names nothing: fresh draws from the scored
             `"source"`, a source entry as in a suite, or nothing if fitting is `"optional"`.

@@ -10,6 +10,7 @@ import numpy as np
 
 from denoisebench.api.arrays import FloatArray
 from denoisebench.api.data import Synthetic
+from denoisebench.api.layouts import spatial_axes
 from denoisebench.api.traits import Layout
 from denoisebench.components.component import Component
 from denoisebench.components.registry import Registry
@@ -18,12 +19,23 @@ from denoisebench.noise.model import NoiseModel
 
 Shape = tuple[int, ...]
 
-USUAL: dict[Layout, Shape] = {"signal": (1024,), "gray": (64, 64), "colour": (64, 64, 3)}
-ODD: dict[Layout, Shape] = {"signal": (101,), "gray": (33, 47), "colour": (33, 47, 3)}
+USUAL: dict[Layout, Shape] = {
+    "signal": (1024,),
+    "gray": (64, 64),
+    "colour": (64, 64, 3),
+    "volume": (24, 24, 24),
+}
+ODD: dict[Layout, Shape] = {
+    "signal": (101,),
+    "gray": (33, 47),
+    "colour": (33, 47, 3),
+    "volume": (11, 17, 23),
+}
 TINY: dict[Layout, list[Shape]] = {
     "signal": [(2,), (1,)],
     "gray": [(3, 3), (1, 1)],
     "colour": [(3, 3, 3), (1, 1, 3)],
+    "volume": [(2, 2, 2), (1, 1, 1)],
 }
 
 
@@ -59,13 +71,13 @@ def modelled_materials(registry: Registry) -> Iterator[tuple[str, Material]]:
 
 def _smooth(shape: Shape, rng: np.random.Generator) -> FloatArray:
     """A few slow waves, from 0.1 to 0.9. Colour channels differ by a tint, as in a photograph."""
-    grid = np.indices(shape[:2]) / shape[0]
+    grid = np.indices(shape[: len(spatial_axes(shape))]) / shape[0]
     waves = sum(
         np.cos(np.tensordot(rng.normal(0, 6, len(grid)), grid, 1) + rng.uniform(0, 2 * np.pi))
         for _ in range(5)
     )
     field: FloatArray = 0.1 + 0.8 * (waves - np.min(waves)) / np.ptp(waves)
-    return field[..., None] * rng.uniform(0.6, 1, 3) if len(shape) == 3 else field
+    return field[..., None] * rng.uniform(0.6, 1, 3) if len(shape) > len(grid) else field
 
 
 def _steps(shape: Shape, rng: np.random.Generator) -> FloatArray:
@@ -82,5 +94,5 @@ def noise_models(clean: FloatArray, sigma: float) -> Iterator[NoiseModel]:
     yield NoiseModel(sigma, curve=np.array([[0, 1], [sigma**2 / 2, sigma**2 * 2]]))
     yield NoiseModel(sigma, impulses=0.01, read_noise=sigma / 2)
     lags = np.array([0.3, 1, 0.3])
-    factors = [lags, lags, np.eye(3)][: clean.ndim]
+    factors = [lags, lags, np.eye(3)][: 3 if clean.shape[2:] == (3,) else min(clean.ndim, 2)]
     yield NoiseModel(sigma, correlation=reduce(np.multiply.outer, factors))

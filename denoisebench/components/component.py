@@ -134,7 +134,8 @@ class Component:
             return None
         from pydantic import Field
 
-        return bool if name == "stabilise" else Annotated[float, Field(ge=0, allow_inf_nan=False)]
+        is_switch = name in ("stabilise", "by_slice")
+        return bool if is_switch else Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
     @cached_property
     def adjustments(self) -> list[str]:

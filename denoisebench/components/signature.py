@@ -22,8 +22,8 @@ RESERVED: dict[Kind, tuple[str, ...]] = {
     "denoiser": ("rng", "model", "data_range", "noise"),
     "metric": ("rng", "model", "data_range", "noisy", "sigma", "noise"),
 }
-ADJUSTMENTS = ("sigma", "sigma255", "sigma_factor", "stabilise")
-"""What a suite may set for any denoiser, to change what that is told of the noise."""
+ADJUSTMENTS = ("sigma", "sigma255", "sigma_factor", "stabilise", "by_slice")
+"""What a suite may set for any denoiser, to change what that is given and told."""
 REQUIRED = inspect.Parameter.empty
 
 _LACKING = {

@@ -16,6 +16,8 @@ class Adjustment(NamedTuple):
     sigma_factor: float | None = None
     stabilise: bool = False
     """It runs inside a transform that makes the noise independent of the signal."""
+    by_slice: bool = False
+    """It is given the slices of a volume, one gray image at a time."""
 
     @property
     def sets_sigma(self) -> bool:

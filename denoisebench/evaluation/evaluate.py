@@ -56,7 +56,8 @@ def measure(metric: Bindable, sample: Sample, estimate: FloatArray, border: int 
 
     def part(array: FloatArray) -> FloatArray:
         is_cropped = border and sample.layout != "signal"
-        view = array[border:-border, border:-border].copy() if is_cropped else array.view()
+        rows = np.s_[:, border:-border] if sample.layout == "volume" else (np.s_[border:-border],)
+        view = array[*rows, border:-border].copy() if is_cropped else array.view()
         view.flags.writeable = False
         return view
 

@@ -7,12 +7,18 @@ from typing import Any, Protocol
 
 from denoisebench.api.arrays import FloatArray
 from denoisebench.api.errors import Skip
-from denoisebench.api.traits import Layout, Traits
+from denoisebench.api.traits import Kind, Layout, Traits
 from denoisebench.components.component import Component
 from denoisebench.evaluation.adjustment import Adjustment
 from denoisebench.evaluation.seeds import generator_for
+from denoisebench.evaluation.slices import slice_by_slice
 
-_PLURALS = {"signal": "1-D signals", "gray": "gray images", "colour": "colour images"}
+_PLURALS = {
+    "signal": "1-D signals",
+    "gray": "gray images",
+    "colour": "colour images",
+    "volume": "volumes",
+}
 
 
 class Bindable(Protocol):
@@ -68,9 +74,11 @@ class Method:
 
     def bind(self, layout: Layout | None, seed: int, **offered: Any) -> Callable[..., Any]:
         """A function of the data alone, given those `offered` arguments that it asks for."""
+        if layout == "volume" and self.adjustment.by_slice:
+            return slice_by_slice(self.bind("gray", seed, **offered))
         component, params = self.component, self.params
         if layout is not None:
-            require_accepted(component.traits, layout)
+            require_accepted(component.traits, layout, component.kind)
         ready = self.ready
         if component.call.reserved:
             offered["rng"] = generator_for(seed, component.kind)
@@ -89,12 +97,13 @@ class Method:
         return call
 
 
-def require_accepted(traits: Traits, layout: Layout) -> None:
+def require_accepted(traits: Traits, layout: Layout, kind: Kind) -> None:
     """Skip a component that does not take data of this layout."""
     if layout not in (accepts := traits.accepts):
-        raise Skip(
-            f"it takes {' and '.join(map(_PLURALS.__getitem__, accepts))}, not {_PLURALS[layout]}"
-        )
+        taken = " and ".join(map(_PLURALS.__getitem__, accepts))
+        can_slice = layout == "volume" and "gray" in accepts and kind == "denoiser"
+        advice = "; set by_slice to true to run it on each slice" if can_slice else ""
+        raise Skip(f"it takes {taken}, not {_PLURALS[layout]}{advice}")
 
 
 def _set_up(

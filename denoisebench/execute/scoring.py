@@ -165,7 +165,7 @@ def _chunks(
 
 def _inapplicable(job: Job, layout: Layout) -> Result | None:
     try:
-        require_accepted(job.denoiser.traits, layout)
+        require_accepted(job.denoiser.traits, layout, "denoiser")
     except Skip as reason:
         return Result(Status.SKIPPED, str(reason))
     return None

@@ -4,12 +4,7 @@ import numpy as np
 from scipy.interpolate import make_interp_spline
 
 from denoisebench.api.arrays import FloatArray
-
-
-def spatial_axes(shape: tuple[int, ...]) -> tuple[int, ...]:
-    """Every axis but that of the colours."""
-    is_colour = len(shape) == 3 and shape[2] == 3
-    return tuple(range(len(shape) - is_colour))
+from denoisebench.api.layouts import spatial_axes
 
 
 def bin_means(y: FloatArray, width: int) -> FloatArray:

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from denoisebench.api.arrays import FloatArray, as_item, layout_by_axes
+from denoisebench.api.arrays import FloatArray, as_item
+from denoisebench.api.layouts import layout_by_axes
 from denoisebench.noise.colours import with_colours
 from denoisebench.noise.correlation import correlated_noise
 from denoisebench.noise.dependence import dependent_noise
@@ -14,9 +15,11 @@ from denoisebench.noise.model import NoiseModel
 from denoisebench.noise.survey import Survey
 from denoisebench.noise.white import white_sigma, white_variance
 
+_LEAST_WIDTH = 16
+
 
 def estimate_noise(y: ArrayLike) -> NoiseModel:
-    """Estimate the noise in one signal (n,), gray image (h, w) or colour image (h, w, 3).
+    """Estimate the noise in one signal (n,), image (h, w) or (h, w, 3), or volume (d, h, w).
 
     The model is white and Gaussian unless the data shows impulses, correlation, or a variance
     that depends on the signal. What could be either noise or detail is taken for detail, since
@@ -38,8 +41,12 @@ def estimate_sigma(y: ArrayLike) -> float:
 
 def _checked(y: ArrayLike) -> FloatArray:
     item = as_item(y)
-    layout_by_axes(item)  # refuses any other shape
-    return item
+    if layout_by_axes(item) != "volume":  # which also refuses any other shape
+        return item
+    # Its slices one below the other: to the estimate, each seam is one more edge.
+    is_narrow = item.shape[2] < min(item.shape[0], _LEAST_WIDTH)
+    slices = np.moveaxis(item, 2, 0) if is_narrow else item
+    return slices.reshape(-1, slices.shape[2])
 
 
 def _uncorrelated_noise(survey: Survey) -> NoiseModel:

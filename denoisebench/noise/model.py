@@ -31,7 +31,7 @@ class NoiseModel:
     """The correlation at each lag, with lag zero in the middle of each odd axis; None if white.
 
     Colour noise has two more axes, of length 3, for each pair of red, green and blue. At lag
-    zero, the mean of their diagonal is 1.
+    zero, the mean of their diagonal is 1. In a volume, it is the correlation within a slice.
     """
     impulses: float = 0.0
     """The share of samples that were replaced by an end of the data's range."""
@@ -50,7 +50,7 @@ class NoiseModel:
 
     def require_fit(self, data: FloatArray) -> None:
         """Refuse a model that is for data with other axes, or whose σ denies the rest of it."""
-        axes = 4 if data.ndim == 3 else data.ndim
+        axes = 4 if data.shape[2:] == (3,) else min(data.ndim, 2)
         if self.correlation is not None and self.correlation.ndim != axes:
             raise InputError(
                 f"for data of shape {data.shape}, the noise's correlation needs {axes} axes, "

@@ -8,8 +8,9 @@ import numpy as np
 from scipy.ndimage import uniform_filter
 
 from denoisebench.api.arrays import FloatArray
+from denoisebench.api.layouts import spatial_axes
 from denoisebench.noise.anscombe import expected_transform, stabilising_transform
-from denoisebench.noise.binning import bin_means, spatial_axes, unbin
+from denoisebench.noise.binning import bin_means, unbin
 from denoisebench.noise.model import NoiseModel
 
 Denoise = Callable[[FloatArray, NoiseModel], FloatArray]

@@ -8,9 +8,10 @@ from typing import cast
 import cloudpickle
 from numpy.typing import ArrayLike
 
-from denoisebench.api.arrays import FloatArray, as_item, layout_of
+from denoisebench.api.arrays import FloatArray, as_item
 from denoisebench.api.data import Dataset, Pair, Synthetic
 from denoisebench.api.errors import InputError
+from denoisebench.api.layouts import arranged, layout_of
 from denoisebench.api.text import as_text
 from denoisebench.cache.keys import state_key
 from denoisebench.components.params import check_params
@@ -93,7 +94,8 @@ class Loader:
 
 def _as_item(name: str, loaded: ArrayLike | Pair, source: Dataset | Synthetic) -> Item:
     clean = as_item(loaded.clean if isinstance(loaded, Pair) else loaded)
-    layout, declared = layout_of(clean.shape, source.layout), source.data_range
+    stated = source.layout.get(name) if isinstance(source.layout, Mapping) else source.layout
+    layout, declared = layout_of(clean.shape, stated), source.data_range
     low, high = declared or (0.0, 1.0)
     if not -math.inf < low < high < math.inf:
         raise InputError(f"the data range {declared} must run from a low to a high value")
@@ -101,6 +103,7 @@ def _as_item(name: str, loaded: ArrayLike | Pair, source: Dataset | Synthetic) -
 
     def scaled(array: FloatArray) -> FloatArray:
         """Always a copy, since a source may load every item into the same buffer."""
+        array = arranged(array, layout)
         return (array - low) / (high - low) if is_image and (low, high) != (0, 1) else array.copy()
 
     data_range = (0.0, 1.0) if is_image else declared and (float(low), float(high))
@@ -111,11 +114,11 @@ def _as_item(name: str, loaded: ArrayLike | Pair, source: Dataset | Synthetic) -
         )
     if not isinstance(loaded, Pair):
         return Item(name, scaled(clean), layout, data_range)
-    noisy = scaled(as_item(loaded.noisy))
+    noisy = as_item(loaded.noisy)
     if noisy.shape != clean.shape:
         raise InputError(f"it has the shape {clean.shape} clean and {noisy.shape} noisy")
     if loaded.sigma is not None and not 0 <= loaded.sigma < math.inf:
         raise InputError(f"its sigma must be finite and not negative, not {loaded.sigma}")
     unit = high - low if is_image else 1
     sigma = None if loaded.sigma is None else loaded.sigma / unit
-    return Item(name, scaled(clean), layout, data_range, noisy, sigma)
+    return Item(name, scaled(clean), layout, data_range, scaled(noisy), sigma)

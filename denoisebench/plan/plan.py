@@ -142,7 +142,8 @@ def _check_levels(scenario: Scenario, problems: Problems) -> None:
 def _check_border(plan: Plan, source: Source, problems: Problems) -> None:
     border = plan.suite.settings.protocol.crop_border
     images = (item for item in source.summaries.values() if item.layout != "signal")
-    if any(min(image.shape[:2]) <= 2 * border for image in images):
+    planes = (item.shape[1:] if item.layout == "volume" else item.shape[:2] for item in images)
+    if any(min(plane) <= 2 * border for plane in planes):
         message = f"a border of {border} leaves nothing of an image in {source.name}"
         problems.add(("protocol", "crop_border"), message)
 

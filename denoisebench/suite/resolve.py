@@ -16,6 +16,7 @@ from denoisebench.components.component import Component
 from denoisebench.components.params import check_params, leaves
 from denoisebench.components.registry import Registry
 from denoisebench.components.signature import RESERVED
+from denoisebench.evaluation.slices import sliced_traits
 from denoisebench.suite.entry import Entry, Space, Tuning
 from denoisebench.suite.problems import Problems
 from denoisebench.suite.reading import Location
@@ -92,11 +93,13 @@ class Resolver:
             for name, message in checked[0].problems:
                 if name not in space:  # Tuning will supply it.
                     self._problems.add((*at, "sweep" if name in sweep else "with", name), message)
+            is_sliced = "by_slice" in component.adjustments and checked[0].values.get("by_slice")
             given = list(leaves([each.values for each in checked]))
             yield replace(
                 entry,
                 params=params,
                 swept=swept,
+                traits=sliced_traits(entry.traits) if is_sliced else entry.traits,
                 paths=frozenset(leaf for leaf in given if isinstance(leaf, Path)),
                 fingerprint=self._fingerprinter.of(component, settings),
                 is_built_in=component.is_built_in and not any(map(callable, given)),

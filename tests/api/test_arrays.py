@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from denoisebench import InputError, digest, estimate_sigma
-from denoisebench.api.arrays import as_item, checksum, layout_of
+from denoisebench import InputError, digest, estimate_sigma, layout_of
+from denoisebench.api.arrays import as_item, checksum
 
 
 @pytest.mark.parametrize("shape", [(20_000,), (150, 150), (90, 90, 3), (1, 20_000)])

@@ -40,10 +40,11 @@ def run_case(worker: Worker, task: CaseTask) -> Result:
 
     details = result.details
     if task.is_shown:
-        window = _window(item.clean, item.layout)
-        result.preview = np.stack(
-            [each[window] for each in (item.clean, sample.noisy, result.estimate)]
-        )
+        shown = [item.clean, sample.noisy, result.estimate]
+        if item.layout == "volume":
+            shown = [_four_slices(volume) for volume in shown]
+        window = _window(shown[0], item.layout)
+        result.preview = np.stack([each[window] for each in shown])
         details |= {"preview_shape": result.preview.shape, "exhibits": _exhibits(denoiser)}
     if task.estimate is not None:
         result.estimate = None
@@ -139,6 +140,14 @@ def _window(clean: FloatArray, layout: Layout) -> tuple[slice, ...]:
         for left in lefts
     ]
     return max(windows, key=lambda window: np.abs(np.diff(clean[window], axis=1)).sum())
+
+
+def _four_slices(volume: FloatArray) -> FloatArray:
+    """The middles of four evenly spaced slices, set two by two in one image."""
+    side = _SHOWN_SIDE // 2
+    top, left = (max(length - side, 0) // 2 for length in volume.shape[1:])
+    slices = volume[len(volume) * np.arange(1, 5) // 5, top : top + side, left : left + side]
+    return np.block([[*slices[:2]], [*slices[2:]]])
 
 
 def _exhibits(denoiser: Method) -> list[dict[str, Any]]:

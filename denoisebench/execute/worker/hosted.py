@@ -33,7 +33,7 @@ class HostedMethod:
 
     def bind(self, layout: Layout, seed: int, **offered: Any) -> Callable[..., Any]:
         """As `Method.bind`."""
-        require_accepted(self._entry.traits, layout)
+        require_accepted(self._entry.traits, layout, self._entry.component.kind)
         asked = {name: offered[name] for name in offered.keys() & self._entry.asks_for - {"model"}}
 
         def call(*data: Any) -> Any:

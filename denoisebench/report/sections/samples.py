@@ -26,7 +26,9 @@ def preview_figure(manifest: Manifest, preview: Preview) -> Figure:
     """Traces of a signal or crops of an image, with their errors."""
     where = wording.level_name(manifest, preview.noise, preview.level)
     scenario = wording.scenario_name(manifest, preview.source, preview.noise)
-    caption = f"{scenario}: part of {preview.item} at {where}."
+    kinds = {source.label: source.kinds for source in manifest.sources}[preview.source]
+    part = "four slices" if kinds == ["volume"] else "part"
+    caption = f"{scenario}: {part} of {preview.item} at {where}."
     if len(preview.estimates) > MOST_SERIES:
         caption += f" Only the first {MOST_SERIES} denoisers are shown."
     estimates = [

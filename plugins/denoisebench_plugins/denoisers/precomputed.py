@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from denoisebench import FloatArray, InputError, component
+from denoisebench import LAYOUTS, FloatArray, InputError, component
 from denoisebench_plugins.support.formats.exchange import tag_of, tags_in
 from denoisebench_plugins.support.formats.finding import find_files
 from denoisebench_plugins.support.formats.reading import read
 
 
-@component(timed=False)
+@component(accepts=LAYOUTS, timed=False)
 class Precomputed:
     """The outputs of a method that ran elsewhere, on the inputs that `denoisebench export` wrote.
 

@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from denoisebench import FloatArray, component
+from denoisebench import LAYOUTS, FloatArray, component
 
 # Fits in cache, and is too short for OpenBLAS to split among threads, which would reorder the sum.
 _BLOCK = 8192
 
 
-@component(better="lower")
+@component(accepts=LAYOUTS, better="lower")
 def mse(clean: FloatArray, estimate: FloatArray) -> float:
     """Mean squared error over all samples and channels, in the squared units of the data."""
     clean, estimate, total = clean.ravel(), estimate.ravel(), 0.0

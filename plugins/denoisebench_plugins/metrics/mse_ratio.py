@@ -1,10 +1,10 @@
 """The mean squared error as a share of the noise variance."""
 
-from denoisebench import FloatArray, Skip, component
+from denoisebench import LAYOUTS, FloatArray, Skip, component
 from denoisebench_plugins.metrics.mse import mse
 
 
-@component(better="lower")
+@component(accepts=LAYOUTS, better="lower")
 def mse_ratio(clean: FloatArray, estimate: FloatArray, *, sigma: float) -> float:
     """MSE/σ²: the share of the noise variance that is left. Doing nothing scores about 1."""
     if sigma**2 == 0:

@@ -1,10 +1,10 @@
 """The peak signal-to-noise ratio."""
 
-from denoisebench import FloatArray, component
+from denoisebench import LAYOUTS, FloatArray, component
 from denoisebench_plugins.metrics.mse import decibels, mse
 
 
-@component(unit="dB")
+@component(accepts=LAYOUTS, unit="dB")
 def psnr(clean: FloatArray, estimate: FloatArray, *, data_range: tuple[float, float]) -> float:
     """Peak signal-to-noise ratio: 10 log10(peak² / MSE), over all samples and channels.
 

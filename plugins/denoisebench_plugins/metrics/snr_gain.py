@@ -1,10 +1,10 @@
 """The improvement in signal-to-noise ratio."""
 
-from denoisebench import FloatArray, Skip, component
+from denoisebench import LAYOUTS, FloatArray, Skip, component
 from denoisebench_plugins.metrics.mse import decibels, mse
 
 
-@component(unit="dB")
+@component(accepts=LAYOUTS, unit="dB")
 def snr_gain(clean: FloatArray, estimate: FloatArray, *, noisy: FloatArray) -> float:
     """SNR improvement: 10 log10(MSE of the noisy input / MSE of the estimate).
 

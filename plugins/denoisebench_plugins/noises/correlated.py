@@ -7,10 +7,11 @@ import numpy as np
 from pydantic import AfterValidator, Field
 from scipy.signal import fftconvolve
 
-from denoisebench import FloatArray, NoiseModel
+from denoisebench import LAYOUTS, FloatArray, NoiseModel, component
 from denoisebench_plugins.noises.kernels import KernelName, plausible, unit_kernel
 
 
+@component(accepts=LAYOUTS)
 def correlated(
     clean: FloatArray,
     sigma: float,
@@ -25,7 +26,8 @@ def correlated(
 ) -> tuple[FloatArray, NoiseModel]:
     """White Gaussian noise convolved with a kernel, and scaled to a deviation of σ.
 
-    It is as strong at the borders as anywhere. Each colour gets its own draw.
+    It is as strong at the borders as anywhere. Each colour, and each slice of a volume, gets
+    its own draw.
 
     Args:
         kernel: A list of numbers, a list of rows, a .npy or text file of them, or a name:
@@ -39,8 +41,11 @@ def correlated(
     taps = unit_kernel(kernel, width, axes)
     correlation = fftconvolve(taps, np.flip(taps))
     is_white = np.count_nonzero(taps) == 1
-    if clean.ndim == 3:
+    first = 0
+    if clean.shape[2:] == (3,):
         taps, correlation = taps[..., None], correlation[..., None, None] * np.eye(3)
+    elif clean.ndim == 3:
+        taps, first = taps[None], 1
     white = rng.standard_normal(np.add(clean.shape, taps.shape) - 1)
-    noise = fftconvolve(white, taps, mode="valid", axes=range(axes))
+    noise = fftconvolve(white, taps, mode="valid", axes=range(first, first + axes))
     return clean + sigma * noise, NoiseModel(sigma, correlation=None if is_white else correlation)

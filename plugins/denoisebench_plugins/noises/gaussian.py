@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from denoisebench import FloatArray, NoiseModel, Skip
+from denoisebench import LAYOUTS, FloatArray, NoiseModel, Skip, component
 
 
+@component(accepts=LAYOUTS)
 def gaussian(
     clean: FloatArray,
     sigma: float,

@@ -5,9 +5,10 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from denoisebench import FloatArray, NoiseModel, Skip
+from denoisebench import LAYOUTS, FloatArray, NoiseModel, Skip, component
 
 
+@component(accepts=LAYOUTS)
 def impulse(
     clean: FloatArray,
     sigma: float,

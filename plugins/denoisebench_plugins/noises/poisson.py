@@ -6,11 +6,12 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from denoisebench import FloatArray, NoiseModel, Skip
+from denoisebench import LAYOUTS, FloatArray, NoiseModel, Skip, component
 
 _MAX_COUNT = 1e18  # NumPy draws counts as 64-bit integers
 
 
+@component(accepts=LAYOUTS)
 def poisson(
     clean: FloatArray,
     sigma: float,
