@@ -1,5 +1,5 @@
 description: >
-  Every built-in denoiser that needs no extra package, with its defaults, on a little of each kind
+  Every built-in denoiser that needs no extra package or weights, with its defaults, on a little of each kind
   of data and noise. It needs no network, and is too small to rank methods: it is there to be gated on a
   baseline, so that a change which costs quality is noticed.
 sources:

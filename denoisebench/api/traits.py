@@ -48,6 +48,7 @@ class Traits:
     unit: str = ""
     citation: str = ""
     terms: str = ""
+    prepare: Callable[..., object] | None = None
 
 
 def component(
@@ -61,6 +62,7 @@ def component(
     unit: str = "",
     citation: str = "",
     terms: str = "",
+    prepare: Callable[..., object] | None = None,
 ) -> Callable[[_Target], _Target]:
     """Declare facts about a source, noise, denoiser or metric, which is otherwise unchanged.
 
@@ -76,6 +78,8 @@ def component(
         unit: A metric's unit, such as `"dB"`.
         citation: The work to cite.
         terms: The terms of use of a source's data, or of a wrapped package.
+        prepare: Called while a suite is read, with those parameters that it names, to download
+            weights or to raise `Unavailable` or `InputError` before any case runs.
     """
     for kind in accepts:
         if kind not in LAYOUTS:
@@ -83,7 +87,7 @@ def component(
     if better not in get_args(Direction):
         raise InputError(f"better: expected 'higher' or 'lower', not {better!r}")
     traits = Traits(
-        tuple(accepts), tune or {}, train, optimal, timed, better, unit, citation, terms
+        tuple(accepts), tune or {}, train, optimal, timed, better, unit, citation, terms, prepare
     )
 
     def declare(target: _Target) -> _Target:

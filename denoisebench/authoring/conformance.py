@@ -65,6 +65,7 @@ def outcomes(
 ) -> Iterator[CheckResult]:
     """Run each check in this process, and give its outcome as soon as it is known."""
     values = check_params(component, params, Path.cwd()).or_raise()
+    component.prepare(values)
     if component.kind == "source":
         yield from source_checks(component, params)
         return

@@ -19,7 +19,7 @@ from denoisebench.api.traits import Kind, Traits, traits_of
 from denoisebench.components.origins import is_library
 from denoisebench.components.registry import Registry
 from denoisebench.components.scope import Scope
-from denoisebench.components.signature import ADJUSTMENTS, DATA, Signature
+from denoisebench.components.signature import ADJUSTMENTS, DATA, REQUIRED, Signature
 
 Target = str | Callable[..., Any]
 
@@ -156,6 +156,15 @@ class Component:
         for_call = {name: params[name] for name in params if name in of_call}
         rest = (name for name in params if name in self.init.parameters or name not in for_call)
         return {name: params[name] for name in rest}, for_call
+
+    def prepare(self, values: Mapping[str, Any]) -> None:
+        """Call the `prepare` that it declares, if any, with the parameters that this names."""
+        if (prepare := self.traits.prepare) is None:
+            return
+        names = inspect.signature(prepare).parameters
+        defaults = {n: p.default for n, p in self.parameters.items() if p.default is not REQUIRED}
+        with self.code.scope:
+            prepare(**{n: value for n, value in {**defaults, **values}.items() if n in names})
 
     def _method(self, name: str, data: tuple[str, ...]) -> Signature:
         cls = self.code.value

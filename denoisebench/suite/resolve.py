@@ -39,7 +39,7 @@ class Resolver:
         """An entry for each point of a section's sweep, and what is wrong with them.
 
         Raises:
-            InputError: The component cannot be loaded.
+            InputError: The component cannot be loaded or prepared.
         """
         self._problems = Problems()
         return self._entries(self._load(kind, section), section, at), self._problems
@@ -68,13 +68,17 @@ class Resolver:
             optional=getattr(section, "optional", False),
             train=train,
             tuning=tuning,
-            traits=component.traits,
+            traits=replace(component.traits, prepare=None),  # The runner imports no plugin.
             asks_for=frozenset(filter(component.asks_for, RESERVED[component.kind])),
             learns=bool(train or (component.fit and component.traits.train != "optional")),
         )
+        entries = []
         with self._problems.at((*at, "sweep")):
-            return list(self._points(shared, getattr(section, "sweep", {})))
-        return []
+            entries = list(self._points(shared, getattr(section, "sweep", {})))
+        if component.traits.prepare and not self._problems.found:
+            for entry in entries:
+                component.prepare(check_params(component, entry.params, self._folder).values)
+        return entries
 
     def _source(self, section: EntrySection | None, at: Location) -> Entry | None:
         return self._entries(self._load("source", section), section, at)[0] if section else None

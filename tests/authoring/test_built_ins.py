@@ -14,12 +14,13 @@ BUILT_INS = [
     for listing in Registry().listings(kind)
     if listing.target.startswith("denoisebench_plugins.") and listing.name != "precomputed"
 ]
-STANDARD_SETS = {"set12", "bsd68", "cbsd68", "train400", "cc15", "polyu"}
+DOWNLOADED = {"set12", "bsd68", "cbsd68", "train400", "cc15", "polyu", "kodak24", "mcmaster"}
+DOWNLOADED |= {"dncnn", "ffdnet"}
 
 
 @pytest.mark.parametrize(("kind", "name"), BUILT_INS)
 def test_conforms(kind, name, tmp_path, request):
-    if name in STANDARD_SETS:
+    if name in DOWNLOADED:
         request.getfixturevalue("data_folder")
     if name == "bm3d-reference":
         pytest.skip("slow: run `denoisebench check bm3d-reference`")
@@ -29,7 +30,7 @@ def test_conforms(kind, name, tmp_path, request):
     try:
         found = list(outcomes(find(kind, name), params.get(name, {})))
     except Unavailable as error:
-        if name not in STANDARD_SETS:
+        if name not in DOWNLOADED:
             raise
         pytest.skip(str(error))
     assert [str(each) for each in found if each.status == "fail"] == []

@@ -11,4 +11,7 @@ def test_it_guards_every_built_in_denoiser_that_can_run_anywhere():
     listings = Registry().listings("denoiser")
     built_in = {each.name for each in listings if each.target.startswith("denoisebench_plugins.")}
     guarded = set(yaml.safe_load(SUITE.read_bytes())["denoisers"])
-    assert built_in - guarded == {"bm3d-reference", "precomputed"}
+    # Published weights cannot be shipped. tests/plugins/denoisers/test_published_networks.py holds
+    # the networks to a plain twin on weights of its own, and to their scores if it has the data.
+    need_weights = {"dncnn", "ffdnet"}
+    assert built_in - guarded == {"bm3d-reference", "precomputed", *need_weights}

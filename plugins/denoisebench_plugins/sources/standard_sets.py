@@ -9,10 +9,12 @@ from PIL import Image
 
 from denoisebench import Dataset, FloatArray, component
 from denoisebench_plugins.support.datasets.choosing import Items, choose
-from denoisebench_plugins.support.datasets.downloads import Archive
+from denoisebench_plugins.support.datasets.downloads import (
+    DNCNN_REPOSITORY,
+    FFDNET_REPOSITORY,
+    Archive,
+)
 
-_DNCNN = "cszn/DnCNN/e93b27812d3ff523a3a79d19e5e50d233d7a8d0a"
-_FFDNET = "cszn/FFDNet/e787f46df2f374ff3591186706229cb9a0591fea"
 _SET12_NAMES = (
     *("cameraman", "house", "peppers", "starfish", "monarch", "airplane", "parrot"),
     *("lena", "barbara", "boat", "man", "couple"),
@@ -26,6 +28,7 @@ _BERKELEY_TERMS = (
     "From the Berkeley Segmentation Dataset, for non-commercial research and education only. "
     "Do not redistribute the images."
 )
+_NO_LICENCE = "No licence is stated. Use the images for research, and do not redistribute them."
 
 
 @component(
@@ -44,7 +47,9 @@ def set12(*, items: Items = None) -> Dataset:
     Args:
         items: The images to use; by default, all.
     """
-    return _dataset(Archive("set12", f"{_DNCNN}/testsets/Set12"), items, names=_SET12_NAMES)
+    return _dataset(
+        Archive("set12", f"{DNCNN_REPOSITORY}/testsets/Set12"), items, names=_SET12_NAMES
+    )
 
 
 @component(citation=_BERKELEY_CITATION, terms=_BERKELEY_TERMS)
@@ -54,7 +59,7 @@ def bsd68(*, items: Items = None) -> Dataset:
     Args:
         items: The images to use, from test001 to test068; by default, all.
     """
-    return _dataset(Archive("bsd68", f"{_DNCNN}/testsets/BSD68"), items)
+    return _dataset(Archive("bsd68", f"{DNCNN_REPOSITORY}/testsets/BSD68"), items)
 
 
 @component(citation=_BERKELEY_CITATION, terms=_BERKELEY_TERMS)
@@ -64,7 +69,34 @@ def cbsd68(*, items: Items = None) -> Dataset:
     Args:
         items: The images to use, by Berkeley's numbers such as 101085; by default, all.
     """
-    return _dataset(Archive("cbsd68", f"{_FFDNET}/testsets/CBSD68"), items)
+    return _dataset(Archive("cbsd68", f"{FFDNET_REPOSITORY}/testsets/CBSD68"), items)
+
+
+@component(citation="Kodak Lossless True Color Image Suite", terms=_NO_LICENCE)
+def kodak24(*, items: Items = None) -> Dataset:
+    """Kodak24: 24 colour photographs, downloaded on first use.
+
+    These are the 500×500 central crops that the FFDNet paper scored. Later papers score the whole
+    images, so their figures are not comparable.
+
+    Args:
+        items: The images to use, from kodim01 to kodim24; by default, all.
+    """
+    return _dataset(Archive("kodak24", f"{FFDNET_REPOSITORY}/testsets/Kodak24"), items)
+
+
+@component(
+    citation="Zhang, Wu, Buades and Li, “Color demosaicking by local directional interpolation "
+    "and nonlocal adaptive thresholding”, Journal of Electronic Imaging, 2011",
+    terms=_NO_LICENCE,
+)
+def mcmaster(*, items: Items = None) -> Dataset:
+    """McMaster: 18 saturated colour images of 500×500 pixels, downloaded on first use.
+
+    Args:
+        items: The images to use, from 1 to 18; by default, all.
+    """
+    return _dataset(Archive("mcmaster", f"{FFDNET_REPOSITORY}/testsets/McMaster"), items)
 
 
 @component(citation=_BERKELEY_CITATION, terms=_BERKELEY_TERMS)
@@ -76,7 +108,9 @@ def train400(*, items: Items = None) -> Dataset:
     Args:
         items: The images to use, from test_001 to test_400; by default, all.
     """
-    archive = Archive("train400", f"{_DNCNN}/TrainingCodes/DnCNN_TrainingCodes_v1.0/data/Train400")
+    archive = Archive(
+        "train400", f"{DNCNN_REPOSITORY}/TrainingCodes/DnCNN_TrainingCodes_v1.0/data/Train400"
+    )
     return _dataset(archive, items, score_only=("test_020",))
 
 

@@ -1,4 +1,4 @@
-"""Finding the files of a standard data set: in the data folder, in the cache, or upstream."""
+"""Finding the files of a data set or a network: in the data folder, in the cache, or upstream."""
 
 import hashlib
 import os
@@ -12,11 +12,13 @@ from denoisebench import Unavailable, cache_folder, is_offline
 from denoisebench_plugins.support.datasets.choosing import listing
 
 _UPSTREAM = "https://raw.githubusercontent.com"
+DNCNN_REPOSITORY = "cszn/DnCNN/e93b27812d3ff523a3a79d19e5e50d233d7a8d0a"
+FFDNET_REPOSITORY = "cszn/FFDNet/e787f46df2f374ff3591186706229cb9a0591fea"
 
 
 @dataclass(frozen=True)
 class Archive:
-    """A data set's files, each pinned by its SHA-256 so that no stand-in passes for it."""
+    """Files of data or weights, each pinned by its SHA-256 so that no stand-in passes for it."""
 
     name: str
     location: str

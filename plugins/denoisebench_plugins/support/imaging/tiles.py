@@ -1,6 +1,6 @@
 """Run a local denoiser over an image of any size, in bounded memory and on every core."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise, product
 from typing import NamedTuple
@@ -21,7 +21,7 @@ _RESOLUTION = 1e-6
 """Noise below this share of the image's range would drown in the rounding errors of float32."""
 
 
-class _Span(NamedTuple):
+class Span(NamedTuple):
     """A tile's extent along one axis."""
 
     read: slice
@@ -51,19 +51,19 @@ def denoise_by_tiles(
         bytes_per_pixel: The working memory of `denoise`, which limits the threads.
     """
     low, high = y.min(), y.max()
-    if low == high or sigma <= _RESOLUTION * (high - low):
+    if is_noiseless(low, high, sigma):
         return y.copy()
     centre = (low + high) / 2
     estimate = np.empty(y.shape)
 
-    def fill(tile: tuple[_Span, _Span]) -> None:
+    def fill(tile: tuple[Span, Span]) -> None:
         rows, columns = tile
         planes = denoise(to_planes((y[rows.read, columns.read] - centre) / sigma))
         kept = from_planes(planes[:, rows.keep, columns.keep])
         kept *= sigma
         np.add(kept, centre, out=estimate[rows.write, columns.write])
 
-    tiles = list(product(_spans(y.shape[0], halo), _spans(y.shape[1], halo)))
+    tiles = tiles_of(y.shape, TILE, halo=halo)
     affordable = _MEMORY // (bytes_per_pixel * (TILE + 2 * halo) ** 2)
     threads = min(numba.config.NUMBA_NUM_THREADS, len(tiles), affordable)
     if threads > 1:
@@ -75,11 +75,29 @@ def denoise_by_tiles(
     return estimate
 
 
-def _spans(length: int, halo: int) -> list[_Span]:
-    count = -(-length // TILE)
+def is_noiseless(low: float, high: float, sigma: float) -> bool:
+    """Whether an image with these extremes is flat, or has too little noise for float32."""
+    return low == high or sigma <= _RESOLUTION * (high - low)
+
+
+def tiles_of(
+    shape: Sequence[int], side: int, *, halo: int, multiple: int = 1
+) -> list[tuple[Span, Span]]:
+    """The rows and columns of tiles that cover an image.
+
+    A tile writes at most `side` pixels along an axis, and reads `halo` more on each side. Both are
+    rounded up to a `multiple`, on which every tile starts.
+    """
+    side, halo = -(-side // multiple), -(-halo // multiple) * multiple
+    rows, columns = (_spans(-(-length // multiple), side, halo, multiple) for length in shape[:2])
+    return list(product(rows, columns))
+
+
+def _spans(units: int, side: int, halo: int, multiple: int) -> list[Span]:
+    count = -(-units // side)
     spans = []
-    for start, stop in pairwise(length * index // count for index in range(count + 1)):
+    for start, stop in pairwise(units * index // count * multiple for index in range(count + 1)):
         first = max(start - halo, 0)
         keep = slice(start - first, stop - first)
-        spans.append(_Span(slice(first, stop + halo), slice(start, stop), keep))
+        spans.append(Span(slice(first, stop + halo), slice(start, stop), keep))
     return spans

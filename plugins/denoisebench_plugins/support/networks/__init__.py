@@ -1,0 +1,1 @@
+"""Running neural networks: the published ones in ncnn, and users' own."""
