@@ -34,6 +34,7 @@ def denoise(
     model: object = None,
     train: Sequence[ArrayLike] | None = None,
     data_range: tuple[float, float] | None = None,
+    sample_rate: float | None = None,
     layout: DeclaredLayout | None = None,
     **params: Any,
 ) -> FloatArray:
@@ -48,6 +49,7 @@ def denoise(
         model: The source's probability model, for a Bayesian denoiser.
         train: Clean items, for a denoiser that learns.
         data_range: The least and greatest possible value of a signal.
+        sample_rate: A recording's sampling rate in hertz, for a denoiser that asks for it.
         layout: `signal`, `image` or `volume`, for a shape that could be either of two.
         **params: The denoiser's parameters, and `stabilise`, `by_slice` or `sigma_factor` as in
             a suite. `noise` takes a `NoiseModel`, in place of `sigma`.
@@ -76,10 +78,11 @@ def denoise(
     if train is not None and component.fit is None:
         raise InputError(f"{component.name} has no `fit` method, so nothing to train")
     items = None if train is None else [as_item(item) for item in train]
-    method = Method.of(component, values, items, model=model, data_range=data_range)
-    sample = Sample(noisy, None, kind, noise, data_range=data_range, model=model)
+    offered: dict[str, Any] = {"model": model, "data_range": data_range, "sample_rate": sample_rate}
+    method = Method.of(component, values, items, **offered)
+    sample = Sample(noisy, None, kind, noise, **offered)
     if component.is_class and train is None:
-        method = replace(method, set_up=lambda: _default_instance(component, values, sample))
+        method = replace(method, set_up=lambda: _default_instance(component, values, offered))
     estimate = evaluate(method, sample).or_raise()
     return estimate if noisy is given else np.moveaxis(estimate, 0, 2)
 
@@ -96,7 +99,7 @@ def _load(kind: Kind, use: Target) -> Component:
 _registered: Callable[[Kind, Any], Component] = cache(_load)
 
 
-def _default_instance(component: Component, values: dict[str, Any], sample: Sample) -> Any:
+def _default_instance(component: Component, values: dict[str, Any], offered: dict[str, Any]) -> Any:
     """Set a class up as a suite would with no `train`."""
     if component.fit and component.traits.train == "source":
         raise Skip(f"{component.name} must learn from clean data; pass some as `train`")
@@ -104,8 +107,7 @@ def _default_instance(component: Component, values: dict[str, Any], sample: Samp
     is_hashable = all(
         isinstance(value, str | int | float | Path | None) for value in params.values()
     )
-    if not is_hashable or component.sets_up_with("model") or component.sets_up_with("data_range"):
-        offered = {"model": sample.model, "data_range": sample.data_range}
+    if not is_hashable or any(map(component.sets_up_with, offered)):
         return Method.of(component, params, _default_training(component), **offered).ready
     stamps = [stamp_of(str(file)) for file in named_files(params, Path.cwd())]
     return _kept_instance(component, repr(stamps), **params)

@@ -37,6 +37,8 @@ class Dataset:
     """Items that nothing may learn from or be tuned on, as they overlap another test set."""
     notes: Sequence[str] = ()
     """Remarks for the report, such as how many files were passed over."""
+    sample_rate: float | Mapping[str, float] | None = None
+    """In hertz, for every item or for some by name. Components may ask for it."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ class Synthetic:
     data_range: tuple[float, float] | None = None
     model: object = None
     layout: DeclaredLayout | None = None
+    sample_rate: float | None = None
 
 
 @dataclass(frozen=True)

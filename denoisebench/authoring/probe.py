@@ -17,6 +17,7 @@ from denoisebench.evaluation.sample import Coordinates, Item, Protocol, Sample
 from denoisebench.noise.model import NoiseModel
 
 SIGMA = 0.1
+_SAMPLE_RATE = 16_000
 _TRAINING_SAMPLES = 100_000
 
 
@@ -38,8 +39,12 @@ class Probe:
         if self.component.fit and self.component.traits.train != "optional":
             rng = np.random.default_rng(2)
             training = [material.draw(rng) for _ in range(_TRAINING_SAMPLES // self.clean.size)]
-        offered = {"model": material.model, "data_range": material.data_range}
-        return Method.of(self.component, self.params, training, **offered)
+        return Method.of(self.component, self.params, training, model=material.model, **self._facts)
+
+    @cached_property
+    def _facts(self) -> dict[str, Any]:
+        rate = _SAMPLE_RATE if self.material.layout == "signal" else None
+        return {"data_range": self.material.data_range, "sample_rate": rate}
 
     def __call__(self, clean: FloatArray, sigma: float = SIGMA) -> FloatArray:
         """What the component gives for an item at a noise level."""
@@ -58,7 +63,7 @@ class Probe:
 
     def drawn(self, clean: FloatArray, sigma: float = SIGMA) -> Sample:
         """The sample that a noise makes of an item."""
-        item = Item("", clean, self.material.layout, self.material.data_range)
+        item = Item("", clean, self.material.layout, **self._facts)
         return draw(item, Coordinates(sigma=sigma), self.method, Protocol(), self.material.model)
 
     def told(self, noise: NoiseModel) -> FloatArray:
@@ -71,8 +76,8 @@ class Probe:
         return measure(self.method, self._sample(noisy(clean, sigma), clean, sigma), estimate)
 
     def _sample(self, y: FloatArray, clean: FloatArray | None, sigma: float) -> Sample:
-        _, layout, data_range, model = self.material
-        return Sample(y, clean, layout, NoiseModel(sigma), data_range=data_range, model=model)
+        layout, model = self.material.layout, self.material.model
+        return Sample(y, clean, layout, NoiseModel(sigma), model=model, **self._facts)
 
 
 def noisy(clean: FloatArray, sigma: float = SIGMA) -> FloatArray:

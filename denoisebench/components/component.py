@@ -23,6 +23,9 @@ from denoisebench.components.signature import ADJUSTMENTS, DATA, REQUIRED, Signa
 
 Target = str | Callable[..., Any]
 
+_SETTABLE = ("noise", "sample_rate")
+"""The reserved arguments that a suite may set."""
+
 _REDIRECTING = threading.RLock()
 """Two threads that redirected stdout at once would restore it in the wrong order."""
 
@@ -128,7 +131,7 @@ class Component:
         """The type of a parameter that a suite may set; None if there is none of that name."""
         if found := self.call.data[name] if name == self.second else self.parameters.get(name):
             return found.annotation
-        if name == "noise" and (found := {**self.init.reserved, **self.call.reserved}.get(name)):
+        if name in _SETTABLE and (found := {**self.init.reserved, **self.call.reserved}.get(name)):
             return None if "NoiseModel" in str(found.annotation) else found.annotation
         if name not in self.adjustments:
             return None
@@ -154,7 +157,8 @@ class Component:
             return {}, dict(params)
         of_call = {*self.call.parameters, *self.call.reserved, self.second, *self.adjustments}
         for_call = {name: params[name] for name in params if name in of_call}
-        rest = (name for name in params if name in self.init.parameters or name not in for_call)
+        of_init = {*self.init.parameters, *self.init.reserved}
+        rest = (name for name in params if name in of_init or name not in for_call)
         return {name: params[name] for name in rest}, for_call
 
     def prepare(self, values: Mapping[str, Any]) -> None:

@@ -18,9 +18,9 @@ DATA: dict[Kind, tuple[str, ...]] = {
 }
 RESERVED: dict[Kind, tuple[str, ...]] = {
     "source": ("rng",),
-    "noise": ("rng", "model", "data_range"),
-    "denoiser": ("rng", "model", "data_range", "noise"),
-    "metric": ("rng", "model", "data_range", "noisy", "sigma", "noise"),
+    "noise": ("rng", "model", "data_range", "sample_rate"),
+    "denoiser": ("rng", "model", "data_range", "sample_rate", "noise"),
+    "metric": ("rng", "model", "data_range", "sample_rate", "noisy", "sigma", "noise"),
 }
 ADJUSTMENTS = ("sigma", "sigma255", "sigma_factor", "stabilise", "by_slice")
 """What a suite may set for any denoiser, to change what that is given and told."""
@@ -29,6 +29,7 @@ REQUIRED = inspect.Parameter.empty
 _LACKING = {
     "model": "a probability model",
     "data_range": "a declared range",
+    "sample_rate": "a sampling rate; or set `sample_rate` as a parameter",
     "noise": "a noise model, which only a call is given",
 }
 

@@ -17,7 +17,8 @@ def draw(
     noisy, told = item.noisy, NoiseModel(at.sigma, origin="assumed")
     if noisy is None:
         assert noise is not None
-        add = noise.bind(item.layout, at.seed, model=model, data_range=item.data_range)
+        facts = {"data_range": item.data_range, "sample_rate": item.sample_rate}
+        add = noise.bind(item.layout, at.seed, model=model, **facts)
         returned = add(item.clean.copy(), at.sigma)
         if isinstance(returned, tuple) and list(map(type, returned[1:])) == [NoiseModel]:
             returned, told = returned
@@ -30,4 +31,6 @@ def draw(
         from denoisebench.noise.estimate import estimate_noise  # Most workers never need it.
 
         told = estimate_noise(noisy)
-    return Sample(noisy, item.clean, item.layout, told, at, item.data_range, model, truth)
+    return Sample(
+        noisy, item.clean, item.layout, told, at, item.data_range, model, truth, item.sample_rate
+    )

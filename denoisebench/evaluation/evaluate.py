@@ -105,7 +105,5 @@ def _stabilising(method: Method, sample: Sample, told: NoiseModel) -> Callable[.
 
 
 def _bind(method: Bindable, sample: Sample, **more: object) -> Callable[..., Any]:
-    seed = sample.coordinates.seed
-    return method.bind(
-        sample.layout, seed, model=sample.model, data_range=sample.data_range, **more
-    )
+    facts = {"data_range": sample.data_range, "sample_rate": sample.sample_rate}
+    return method.bind(sample.layout, sample.coordinates.seed, model=sample.model, **facts, **more)

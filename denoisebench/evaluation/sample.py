@@ -19,6 +19,7 @@ class Item(NamedTuple):
     """Set if the item comes with real noise."""
     sigma: float | None = None
     """The σ of that noise, if the source states it."""
+    sample_rate: float | None = None
 
 
 class Coordinates(NamedTuple):
@@ -49,6 +50,8 @@ class Sample(NamedTuple):
     """The source's probability model."""
     true_noise: NoiseModel | None = None
     """What metrics are told, where more is known than the denoiser is."""
+    sample_rate: float | None = None
+    """In hertz, if it is a recording."""
 
 
 class Protocol(NamedTuple):

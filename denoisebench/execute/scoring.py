@@ -97,7 +97,14 @@ class Scorer:
         for case in cases:
             item, at = source.summaries[case.at.item], case.at
             key, case.metric_keys = self._probed.get((job, at.level, item.layout)) or unprobed
-            data = item.sha256, item.real_noisy, item.data_range, at.sigma, at.seed
+            data = (
+                item.sha256,
+                item.real_noisy,
+                item.data_range,
+                item.sample_rate,
+                at.sigma,
+                at.seed,
+            )
             case.key = joint_key(key, case.choice.key, data)
         found = results.find([case.key for case in cases])
         for case in cases:

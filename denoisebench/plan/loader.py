@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 import cloudpickle
 from numpy.typing import ArrayLike
@@ -87,9 +87,18 @@ class Loader:
             else:
                 loaded = self._data.draw(generator_for(seed)())
         try:
-            return _as_item(name, loaded, self._data)
+            item = _as_item(name, loaded, self._data)
+            return item._replace(sample_rate=_sample_rate(self._given[name], self._data))
         except (ValueError, TypeError) as error:
             raise InputError(f"the item {name!r} of {self._name}: {error}") from None
+
+
+def _sample_rate(name: Any, source: Dataset | Synthetic) -> float | None:
+    rates = source.sample_rate
+    rate = rates.get(name) if isinstance(rates, Mapping) else rates
+    if rate is not None and not 0 < rate < math.inf:
+        raise InputError(f"its sample_rate must be finite and above 0, not {rate}")
+    return rate
 
 
 def _as_item(name: str, loaded: ArrayLike | Pair, source: Dataset | Synthetic) -> Item:

@@ -39,6 +39,7 @@ class Summary(NamedTuple):
     """The deviation of the noise that it came with: as its source states it, or as measured."""
     real_noisy: str | None
     """The hash of the noisy version that it came with."""
+    sample_rate: float | None
 
     @classmethod
     def of(cls, item: Item) -> "Summary":
@@ -48,7 +49,16 @@ class Summary(NamedTuple):
             noisy = digest(item.noisy)
         sizes = _root_mean_square(clean), float(clean.mean()), float(clean.max())
         hashes = digest(clean), checksum(clean)
-        return cls(clean.shape, item.layout, *hashes, *sizes, item.data_range, sigma, noisy)
+        return cls(
+            clean.shape,
+            item.layout,
+            *hashes,
+            *sizes,
+            item.data_range,
+            sigma,
+            noisy,
+            item.sample_rate,
+        )
 
 
 def _root_mean_square(array: FloatArray) -> float:

@@ -48,7 +48,7 @@ def _call(
     recipe: bytes, layout: Layout, seed: int, offered: dict[str, Any], data: tuple[Any, ...]
 ) -> tuple[Any, Stamps]:
     reads = _reads()
-    method, model = _method(recipe, offered.get("data_range"))
+    method, model = _method(recipe, offered.get("data_range"), offered.get("sample_rate"))
     call = method.bind(layout, seed, model=model, **offered)
     WATCH.enter(Phase.CALL)
     seed_globally(seed)
@@ -62,9 +62,14 @@ def _reads() -> Reads:
 
 
 @cache
-def _method(recipe: bytes, data_range: tuple[float, float] | None) -> tuple[Method, object]:
+def _method(
+    recipe: bytes, data_range: tuple[float, float] | None, sample_rate: float | None
+) -> tuple[Method, object]:
     entry, pickled, folder = pickle.loads(recipe)
     _reads().ignore(entry.fingerprint.files)
     component, model = imported(entry, folder), pickle.loads(pickled) if pickled else None
     values = check_params(component, entry.params, folder).or_raise()
-    return Method.of(component, values, model=model, data_range=data_range), model
+    method = Method.of(
+        component, values, model=model, data_range=data_range, sample_rate=sample_rate
+    )
+    return method, model

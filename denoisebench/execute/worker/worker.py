@@ -94,7 +94,8 @@ class Worker:
     ) -> Method:
         """One of the job's entries, with these tuned parameters, for an item."""
         self.running = entry.component
-        if (key := (entry, item.data_range, repr(tuned) if tuned else "")) not in self._methods:
+        key = entry, item.data_range, item.sample_rate, repr(tuned) if tuned else ""
+        if key not in self._methods:
             with WATCH.setting_up():
                 _keep(
                     self._methods, key, self._make(entry, item, {**entry.params, **tuned}, is_trial)
@@ -144,13 +145,12 @@ class Worker:
         values = check_params(component, params, self._settings.folder).or_raise()
         training_key = job.training_key if entry is job.denoiser else ""
         training = self._unpack(training_key) if training_key else None
-        method = Method.of(
-            component, values, training, model=self.model, data_range=item.data_range
-        )
+        facts = {"data_range": item.data_range, "sample_rate": item.sample_rate}
+        method = Method.of(component, values, training, model=self.model, **facts)
         given = joint_key(  # Jobs share an instance if its set-up is given the same things.
             params_key(component.split(params)[0]),
             component.sets_up_with("model") and job.model_key,
-            component.sets_up_with("data_range") and repr(item.data_range),
+            [repr(value) for name, value in facts.items() if component.sets_up_with(name)],
             training_key,
         )
         is_lasting = job.is_ours(entry) and self._settings.use_cache and not self._is_mismatched

@@ -28,6 +28,7 @@ class _Cut:
     pieces: Mapping[str, FloatArray]
     """By the ending of the item's name. The first axis runs over the files of a group."""
     data_range: tuple[float, float] | None
+    sample_rate: float | None
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ class Cutter:
         all_tables = all(group[0].suffix.lower() in TABLES for group in groups.values())
         cut = lru_cache(maxsize=None if all_tables else 1)(self._cut)
         places, ranges = {}, set[tuple[float, float] | None]()
+        rates = dict[str, float]()
         for name, group in groups.items():
             if group[0].suffix.lower() in IMAGES and not self.window:  # one item: no need to look
                 places[name] = (group, "")
@@ -61,6 +63,8 @@ class Cutter:
             else:
                 places |= {name + ending: (group, ending) for ending in cut(group).pieces}
                 ranges.add(cut(group).data_range)
+                if rate := cut(group).sample_rate:
+                    rates |= {name + ending: rate for ending in cut(group).pieces}
 
         def load(name: str) -> FloatArray | Pair:
             group, ending = places[name]
@@ -74,10 +78,11 @@ class Cutter:
             data_range=ranges.pop() if len(ranges) == 1 else None,
             layout="image" if all(g[0].suffix.lower() in IMAGES for g in groups.values()) else None,
             notes=[note] if passed_over else [],
+            sample_rate=rates,
         )
 
     def _cut(self, group: tuple[Path, ...]) -> _Cut:
-        clean, data_range = self._read(group[0], is_clean=True)
+        clean, data_range, rate = self._read(group[0], is_clean=True)
         files = [clean, *(self._read(path, is_clean=False)[0] for path in group[1:])]
         shapes = [[values.shape for values in parts.values()] for parts in files]
         if shapes[0] != shapes[-1]:
@@ -93,10 +98,12 @@ class Cutter:
             ending = f":{name}" if len(clean) > 1 else ""
             for number, piece in self._windows(self._cropped(stack, group[0]), group[0]).items():
                 pieces[ending + number] = piece
-        return _Cut(pieces, data_range)
+        return _Cut(pieces, data_range, rate)
 
-    def _read(self, path: Path, *, is_clean: bool) -> tuple[dict[str, FloatArray], Bounds]:
-        """A file's parts, with images scaled to run from 0 to 1, and the range that they share."""
+    def _read(
+        self, path: Path, *, is_clean: bool
+    ) -> tuple[dict[str, FloatArray], Bounds, float | None]:
+        """A file's parts, with images scaled from 0 to 1, their shared range, and their rate."""
         document = read(path, self.options)
         bounds = self.data_range or document.value_range
         parts, ranges = {}, set[Bounds]()
@@ -112,7 +119,7 @@ class Cutter:
                 values = (values - bounds[0]) / (bounds[1] - bounds[0])
             parts[name] = values
             ranges.add((0.0, 1.0) if is_image else bounds)
-        return parts, ranges.pop() if len(ranges) == 1 else None
+        return parts, ranges.pop() if len(ranges) == 1 else None, document.sample_rate
 
     def _cropped(self, stack: FloatArray, path: Path) -> FloatArray:
         if not self.crop:

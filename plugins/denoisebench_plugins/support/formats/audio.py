@@ -34,7 +34,8 @@ def read(path: Path, options: Options) -> DataFile:
             changed = changed.clip(-1, 1)
         soundfile.write(target, changed, rate, subtype=subtype, format=container)
 
-    return DataFile({name: frames[:, at] for name, at in chosen.items()}, write, [".wav"], (-1, 1))
+    parts = {name: frames[:, at] for name, at in chosen.items()}
+    return DataFile(parts, write, [".wav"], (-1, 1), sample_rate=rate)
 
 
 def _check_complete(path: Path) -> None:

@@ -42,6 +42,8 @@ class DataFile:
     """The extensions that `write` can produce with no loss of depth."""
     value_range: tuple[float, float] | None = None
     """The range of the stored type, if it has one."""
+    sample_rate: float | None = None
+    """In hertz, if the file states it."""
 
 
 def pick(names: Sequence[str], options: Options, *, noun: str) -> list[int]:
