@@ -2,6 +2,7 @@ from .api.arrays import FloatArray as FloatArray
 from .api.arrays import digest as digest
 from .api.data import Dataset as Dataset
 from .api.data import Exhibit as Exhibit
+from .api.data import Noisy as Noisy
 from .api.data import Pair as Pair
 from .api.data import Synthetic as Synthetic
 from .api.environment import __version__ as __version__
@@ -28,4 +29,6 @@ from .noise.stabilise import stabilised as stabilised
 from .results.manifest import Manifest as Manifest
 from .results.run import Preview as Preview
 from .results.run import Run as Run
+from .risk.risk import Risk as Risk
+from .risk.stein import RiskEstimator as RiskEstimator
 from .runner import run as run

@@ -19,7 +19,12 @@ noise:
 denoisers:
   - identity
   - hard-threshold
+  - gaussian-blur
+  - median
+  - savitzky-golay
+  - spectral-filter
   - wavelet
+  - ti-wavelet
   - tv
   - log
   - lmmse

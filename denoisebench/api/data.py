@@ -21,11 +21,24 @@ class Pair:
 
 
 @dataclass(frozen=True)
+class Noisy:
+    """An item with real noise and no clean counterpart, so that its scores can only be estimated.
+
+    `captures` are further takes of the same scene. Without any, the estimate rests on a model of
+    the noise: white noise of this `sigma`, or else what `estimate_noise` finds.
+    """
+
+    values: FloatArray
+    captures: Sequence[FloatArray] = ()
+    sigma: float | None = None
+
+
+@dataclass(frozen=True)
 class Dataset:
     """A finite source. Items are loaded one at a time, and may be loaded more than once."""
 
     names: Sequence[str]
-    load: Callable[[str], FloatArray | Pair]
+    load: Callable[[str], FloatArray | Pair | Noisy]
     _: KW_ONLY
     data_range: tuple[float, float] | None = None
     """The least and greatest possible value. Images default to (0, 1); signals have no default."""

@@ -52,6 +52,8 @@ def _within_range(items: list[Item]) -> None:
     for item in items:
         low, high = item.data_range or (-np.inf, np.inf)
         slack = 1e-9 * (high - low)
+        if item.clean is None:  # Noise may carry it out of range.
+            continue
         if item.clean.min() < low - slack or item.clean.max() > high + slack:
             raise Fault(
                 f"{item.name} runs from {item.clean.min():g} to {item.clean.max():g}, outside "

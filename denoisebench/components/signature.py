@@ -20,13 +20,14 @@ RESERVED: dict[Kind, tuple[str, ...]] = {
     "source": ("rng",),
     "noise": ("rng", "model", "data_range", "sample_rate"),
     "denoiser": ("rng", "model", "data_range", "sample_rate", "noise"),
-    "metric": ("rng", "model", "data_range", "sample_rate", "noisy", "sigma", "noise"),
+    "metric": ("rng", "model", "data_range", "sample_rate", "noisy", "sigma", "noise", "risk"),
 }
 ADJUSTMENTS = ("sigma", "sigma255", "sigma_factor", "stabilise", "by_slice")
 """What a suite may set for any denoiser, to change what that is given and told."""
 REQUIRED = inspect.Parameter.empty
 
 _LACKING = {
+    "risk": "no clean counterpart",
     "model": "a probability model",
     "data_range": "a declared range",
     "sample_rate": "a sampling rate; or set `sample_rate` as a parameter",

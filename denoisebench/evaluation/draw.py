@@ -19,11 +19,11 @@ def draw(
         assert noise is not None
         facts = {"data_range": item.data_range, "sample_rate": item.sample_rate}
         add = noise.bind(item.layout, at.seed, model=model, **facts)
-        returned = add(item.clean.copy(), at.sigma)
+        returned = add(item.values.copy(), at.sigma)
         if isinstance(returned, tuple) and list(map(type, returned[1:])) == [NoiseModel]:
             returned, told = returned
-            told.require_fit(item.clean)
-        noisy = as_estimate(returned, item.clean.shape)
+            told.require_fit(item.values)
+        noisy = as_estimate(returned, item.values.shape)
     if protocol.clip_noisy and item.layout != "signal":
         noisy, told = np.clip(noisy, 0, 1), replace(told, origin="assumed")
     truth = told
@@ -31,6 +31,6 @@ def draw(
         from denoisebench.noise.estimate import estimate_noise  # Most workers never need it.
 
         told = estimate_noise(noisy)
-    return Sample(
-        noisy, item.clean, item.layout, told, at, item.data_range, model, truth, item.sample_rate
-    )
+        truth = told if item.clean is None and item.sigma is None else truth
+    known = item.data_range, model, truth, item.sample_rate, item.captures
+    return Sample(noisy, item.clean, item.layout, told, at, *known)

@@ -10,9 +10,11 @@ import numpy as np
 from denoisebench.api.arrays import FloatArray, as_estimate, computed
 from denoisebench.api.errors import BadArray, Skip
 from denoisebench.evaluation.method import Bindable, Method
+from denoisebench.evaluation.no_reference import described, risk_of
 from denoisebench.evaluation.result import Result
-from denoisebench.evaluation.sample import Protocol, Sample
+from denoisebench.evaluation.sample import Protocol, Sample, inside
 from denoisebench.noise.model import NoiseModel
+from denoisebench.risk.risk import Risk
 
 
 def evaluate(
@@ -23,26 +25,42 @@ def evaluate(
     *,
     estimate: FloatArray | None = None,
     clock: Callable[[], float] = time.perf_counter,
+    before_call: Callable[[], None] = lambda: None,
 ) -> Result:
     """Denoise a sample and score the estimate. What a component raises becomes the result.
 
     Args:
         method: The denoiser.
         sample: What it is given.
-        metrics: The metrics by name. They need a sample with clean data.
+        metrics: The metrics by name. With no clean data they are estimated, if they can be, and
+            for that the denoiser may be called a few more times.
         protocol: What is done to an image's estimate before it is scored.
         estimate: The estimate of an earlier result, so that it need not run again.
         clock: What times the denoiser.
+        before_call: Called before each call of the denoiser.
     """
     result = Result(estimate=estimate)
     running: Bindable = method
+
+    def denoise(y: FloatArray) -> tuple[FloatArray, float]:
+        before_call()
+        return _denoise(method, sample, y, protocol, clock)
+
     try:
         if result.estimate is None:
-            result.estimate, result.details["seconds"] = _denoise(method, sample, protocol, clock)
+            result.estimate, result.details["seconds"] = denoise(sample.noisy)
+        risk: Risk | str | None = None
+        if metrics and sample.clean is None:
+            result.estimate = result.estimate.copy()  # The denoiser may use its buffer again.
+            try:
+                risk = risk_of(sample, result.estimate, lambda y: denoise(y)[0], protocol)
+            except Skip as reason:
+                risk = str(reason)
+            result.details["risk"] = described(risk, sample)
         for name, running in (metrics or {}).items():
             try:
                 result.scores[name] = measure(
-                    running, sample, result.estimate, protocol.crop_border
+                    running, sample, result.estimate, protocol.crop_border, risk
                 )
             except Skip as reason:
                 result.scores[name] = str(reason)
@@ -51,21 +69,31 @@ def evaluate(
     return result
 
 
-def measure(metric: Bindable, sample: Sample, estimate: FloatArray, border: int = 0) -> float:
-    """One metric's score for an estimate, leaving out the border of an image."""
+def measure(
+    metric: Bindable,
+    sample: Sample,
+    estimate: FloatArray,
+    border: int = 0,
+    risk: Risk | str | None = None,
+) -> float:
+    """One metric's score for an estimate, leaving out the border of an image.
+
+    With no clean data, it is made from the `risk`, which may be the reason that there is none.
+    """
 
     def part(array: FloatArray) -> FloatArray:
-        is_cropped = border and sample.layout != "signal"
-        rows = np.s_[:, border:-border] if sample.layout == "volume" else (np.s_[border:-border],)
-        view = array[*rows, border:-border].copy() if is_cropped else array.view()
+        view = np.ascontiguousarray(array[inside(sample.layout, border)])
         view.flags.writeable = False
         return view
 
-    if sample.clean is None:
-        raise Skip("needs clean data")
+    if sample.clean is None and "risk" not in metric.asks_for:
+        raise Skip("it cannot be estimated without clean data")
+    if isinstance(risk, str):
+        raise Skip(risk)
     truth = sample.true_noise or sample.noise
-    call = _bind(metric, sample, noisy=part(sample.noisy), sigma=truth.sigma, noise=truth)
-    returned = call(part(sample.clean), part(estimate))
+    offered = {"noisy": part(sample.noisy), "sigma": truth.sigma, "noise": truth, "risk": risk}
+    clean = None if sample.clean is None else part(sample.clean)
+    returned = _bind(metric, sample, **offered)(clean, part(estimate))
     if returned is None or len(getattr(returned, "shape", ())):
         raise BadArray(f"returned {type(returned).__name__}, not one number")
     if math.isnan(score := float(returned)):
@@ -74,10 +102,10 @@ def measure(metric: Bindable, sample: Sample, estimate: FloatArray, border: int 
 
 
 def _denoise(
-    method: Method, sample: Sample, protocol: Protocol, clock: Callable[[], float]
+    method: Method, sample: Sample, y: FloatArray, protocol: Protocol, clock: Callable[[], float]
 ) -> tuple[FloatArray, float]:
     told = method.adjustment.told(sample)
-    call, y = _bind(method, sample, noise=told), sample.noisy.copy()
+    call, y = _bind(method, sample, noise=told), y.copy()
     if method.adjustment.stabilise:
         call = _stabilising(method, sample, told)
     with np.errstate():  # Whatever the denoiser sets ends with the call.

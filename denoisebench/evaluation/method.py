@@ -1,6 +1,6 @@
 """A method: the one way in which a component is set up and called."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, Protocol
@@ -26,6 +26,9 @@ class Bindable(Protocol):
 
     @property
     def component(self) -> Component: ...
+
+    @property
+    def asks_for(self) -> Collection[str]: ...
 
     def bind(self, layout: Layout, seed: int, **offered: Any) -> Callable[..., Any]: ...
 
@@ -60,6 +63,11 @@ class Method:
     def ready(self) -> Callable[..., Any]:
         """The function itself, or an instance of the class."""
         return self.set_up()
+
+    @property
+    def asks_for(self) -> Collection[str]:
+        """The reserved arguments that a call names."""
+        return self.component.call.reserved
 
     @cached_property
     def takes_noise(self) -> bool:

@@ -12,7 +12,7 @@ class Item(NamedTuple):
     """One signal or image of a source."""
 
     name: str
-    clean: FloatArray
+    clean: FloatArray | None
     layout: Layout
     data_range: tuple[float, float] | None
     noisy: FloatArray | None = None
@@ -20,6 +20,20 @@ class Item(NamedTuple):
     sigma: float | None = None
     """The σ of that noise, if the source states it."""
     sample_rate: float | None = None
+    captures: tuple[FloatArray, ...] = ()
+    """Further noisy takes of an item that has no clean counterpart."""
+
+    @property
+    def values(self) -> FloatArray:
+        """Its clean data or, if it has none, its noisy data."""
+        values = self.noisy if self.clean is None else self.clean
+        assert values is not None
+        return values
+
+    @property
+    def nbytes(self) -> int:
+        arrays = self.clean, self.noisy, *self.captures
+        return sum(array.nbytes for array in arrays if array is not None)
 
 
 class Coordinates(NamedTuple):
@@ -52,6 +66,8 @@ class Sample(NamedTuple):
     """What metrics are told, where more is known than the denoiser is."""
     sample_rate: float | None = None
     """In hertz, if it is a recording."""
+    captures: tuple[FloatArray, ...] = ()
+    """Further takes of the same scene, which no denoiser sees."""
 
 
 class Protocol(NamedTuple):
@@ -62,3 +78,10 @@ class Protocol(NamedTuple):
     clip_estimate: bool = False
     round_8bit: bool = False
     crop_border: int = 0
+
+
+def inside(layout: Layout, border: int) -> tuple[slice, ...]:
+    """The part that is scored: all of a signal, and an image or a slice less its border."""
+    if not border or layout == "signal":
+        return (slice(None),)
+    return (slice(None),) * (layout == "volume") + (slice(border, -border),) * 2

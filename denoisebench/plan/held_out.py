@@ -42,10 +42,10 @@ def training_for(plan: Plan, train: Entry | None, scored: Source) -> list[FloatA
     """The clean items to learn from: those of `train`, or else fresh draws of the scored source."""
     if train is not None:
         return _all_unscored(plan.side_sources[train], scored)
-    if not scored.is_synthetic:
+    if not (scored.is_synthetic and scored.has_clean):
         raise Skip("it must learn from clean data; name a source with `train:`")
     draws = _up_to(TRAINING_SAMPLES, _fresh(scored, "train"), most=MAX_TRAINING_DRAWS)
-    return [item.clean for item in draws]
+    return [item.values for item in draws]
 
 
 def default_training(component: Component) -> list[FloatArray]:
@@ -59,9 +59,9 @@ def default_training(component: Component) -> list[FloatArray]:
 
 def _all_unscored(source: Source, scored: Source | None) -> list[FloatArray]:
     items = _up_to(MAX_SAMPLES + 1, unscored(source, source.names, scored))
-    if sum(item.clean.size for item in items) > MAX_SAMPLES:
+    if sum(item.values.size for item in items) > MAX_SAMPLES:
         raise InputError(f"{source.name} is past the limit of {MAX_SAMPLES:,} training samples")
-    return [item.clean for item in items]
+    return [item.values for item in items]
 
 
 def tuning_data(plan: Plan, denoiser: Entry, scenario: Scenario) -> TuningData:
@@ -77,6 +77,8 @@ def tuning_data(plan: Plan, denoiser: Entry, scenario: Scenario) -> TuningData:
         items = _up_to(
             MAX_TUNING_SAMPLES, unscored(other, _shuffled(other.names, other.seed), scored)
         )
+    elif not scored.has_clean:  # There is no clean data to hold out.
+        items = _up_to(MAX_TUNING_SAMPLES, map(scored.item, names))
     elif scored.is_synthetic:
         items = _up_to(FRESH_TUNING_SAMPLES, _fresh(scored, "tune"), most=MAX_TUNING_DRAWS)
     else:
@@ -120,7 +122,7 @@ def _up_to(
     taken = []
     for item in items:
         taken.append(item)
-        samples -= item.clean.size
+        samples -= item.values.size
         if (samples <= 0 and len(taken) >= fewest) or len(taken) >= most:
             break
     return taken

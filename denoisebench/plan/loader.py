@@ -1,15 +1,16 @@
 """Calling a source and bringing its items to one form, in whichever process its code may run."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, cast
 
 import cloudpickle
+import numpy as np
 from numpy.typing import ArrayLike
 
 from denoisebench.api.arrays import FloatArray, as_item
-from denoisebench.api.data import Dataset, Pair, Synthetic
+from denoisebench.api.data import Dataset, Noisy, Pair, Synthetic
 from denoisebench.api.errors import InputError
 from denoisebench.api.layouts import arranged, layout_of
 from denoisebench.api.text import as_text
@@ -75,7 +76,7 @@ class Loader:
                 if not items:
                     raise
                 break  # It will come first in the next batch.
-            if (room := room - items[-1].clean.nbytes) < 0:
+            if (room := room - items[-1].nbytes) < 0:
                 break
         return items
 
@@ -101,10 +102,18 @@ def _sample_rate(name: Any, source: Dataset | Synthetic) -> float | None:
     return rate
 
 
-def _as_item(name: str, loaded: ArrayLike | Pair, source: Dataset | Synthetic) -> Item:
-    clean = as_item(loaded.clean if isinstance(loaded, Pair) else loaded)
+def _as_item(name: str, loaded: ArrayLike | Pair | Noisy, source: Dataset | Synthetic) -> Item:
+    match loaded:
+        case Pair(given, noisy, sigma):
+            others: Sequence[ArrayLike] = [noisy]
+        case Noisy(given, others, sigma):
+            if sigma == 0:
+                raise InputError("its sigma must be above 0")
+        case _:
+            given, others, sigma = np.asarray(loaded), [], None
+    values = as_item(given)
     stated = source.layout.get(name) if isinstance(source.layout, Mapping) else source.layout
-    layout, declared = layout_of(clean.shape, stated), source.data_range
+    layout, declared = layout_of(values.shape, stated), source.data_range
     low, high = declared or (0.0, 1.0)
     if not -math.inf < low < high < math.inf:
         raise InputError(f"the data range {declared} must run from a low to a high value")
@@ -116,18 +125,21 @@ def _as_item(name: str, loaded: ArrayLike | Pair, source: Dataset | Synthetic) -
         return (array - low) / (high - low) if is_image and (low, high) != (0, 1) else array.copy()
 
     data_range = (0.0, 1.0) if is_image else declared and (float(low), float(high))
-    if is_image and declared is None and (clean.min() < -0.5 or clean.max() > 1.5):
+    margin = 2 if isinstance(loaded, Noisy) else 0.5
+    if is_image and declared is None and (values.min() < -margin or values.max() > 1 + margin):
         raise InputError(
-            f"its values run from {clean.min():g} to {clean.max():g}; "
+            f"its values run from {values.min():g} to {values.max():g}; "
             "scale images to lie from 0 to 1, or declare the source's `data_range`"
         )
-    if not isinstance(loaded, Pair):
-        return Item(name, scaled(clean), layout, data_range)
-    noisy = as_item(loaded.noisy)
-    if noisy.shape != clean.shape:
-        raise InputError(f"it has the shape {clean.shape} clean and {noisy.shape} noisy")
-    if loaded.sigma is not None and not 0 <= loaded.sigma < math.inf:
-        raise InputError(f"its sigma must be finite and not negative, not {loaded.sigma}")
-    unit = high - low if is_image else 1
-    sigma = None if loaded.sigma is None else loaded.sigma / unit
-    return Item(name, scaled(clean), layout, data_range, scaled(noisy), sigma)
+    takes = [as_item(other) for other in others]
+    if odd := [take.shape for take in takes if take.shape != values.shape]:
+        first, second = ("clean", "noisy") if isinstance(loaded, Pair) else ("once", "again")
+        raise InputError(f"it has the shape {values.shape} {first} and {odd[0]} {second}")
+    if sigma is not None:
+        if not 0 <= sigma < math.inf:
+            raise InputError(f"its sigma must be finite and not negative, not {sigma}")
+        sigma /= high - low if is_image else 1
+    values, *takes = map(scaled, [values, *takes])
+    if isinstance(loaded, Noisy):
+        return Item(name, None, layout, data_range, values, sigma, captures=tuple(takes))
+    return Item(name, values, layout, data_range, takes[0] if takes else None, sigma)

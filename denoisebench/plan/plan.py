@@ -152,11 +152,13 @@ def _check_held_out(plan: Plan, scored: Source, problems: Problems) -> None:
     for entry, source in plan.side_sources.items():
         with problems.at(entry.location):
             first = next(unscored(source, source.names, scored))
+            if source.purpose == "train" and first.clean is None:
+                raise InputError(f"{source.name} has no clean data to learn from")
             if source.purpose == "tune" and scored.has_real_noise and first.noisy is None:
                 raise InputError(f"{scored.name} has real noise, so it can only be tuned on pairs")
     for denoiser in plan.denoisers:
         is_folded = denoiser.tuning and denoiser.mode == "held-out" and denoiser.tuning.data is None
-        if not is_folded or scored.is_synthetic:
+        if not is_folded or scored.is_synthetic or not scored.has_clean:
             continue
         if len({scored.summaries[name].sha256 for name in scored.names_for(denoiser)}) == 1:
             problems.add(

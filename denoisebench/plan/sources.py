@@ -38,27 +38,21 @@ class Summary(NamedTuple):
     real_sigma: float | None
     """The deviation of the noise that it came with: as its source states it, or as measured."""
     real_noisy: str | None
-    """The hash of the noisy version that it came with."""
+    """The hash of the noisy versions that it came with."""
     sample_rate: float | None
+    has_clean: bool
+    """If not, the figures above are of its noisy data, and a σ of 0 is yet to be estimated."""
 
     @classmethod
     def of(cls, item: Item) -> "Summary":
-        clean, sigma, noisy = item.clean, item.sigma, None
+        clean, sigma, noisy = item.values, item.sigma, None
         if item.noisy is not None:
             sigma = _root_mean_square(item.noisy - clean) if sigma is None else sigma
-            noisy = digest(item.noisy)
+            noisy = "".join(map(digest, [item.noisy, *item.captures]))
         sizes = _root_mean_square(clean), float(clean.mean()), float(clean.max())
         hashes = digest(clean), checksum(clean)
-        return cls(
-            clean.shape,
-            item.layout,
-            *hashes,
-            *sizes,
-            item.data_range,
-            sigma,
-            noisy,
-            item.sample_rate,
-        )
+        rest = item.data_range, sigma, noisy, item.sample_rate, item.clean is not None
+        return cls(clean.shape, item.layout, *hashes, *sizes, *rest)
 
 
 def _root_mean_square(array: FloatArray) -> float:
@@ -106,7 +100,7 @@ class Source:
             try:
                 for item in self.load(self.names[done:]):
                     summaries[item.name] = Summary.of(item)
-                    self._room -= item.clean.nbytes * (1 if item.noisy is None else 2)
+                    self._room -= item.nbytes
                     if self._room > 0:
                         self._kept[item.name] = item
             except InputError as error:
@@ -115,6 +109,8 @@ class Source:
                     break
         if faults:
             raise type(faults[-1])("\n  ".join(map(str, faults))) from faults[-1]
+        if len({item.has_clean for item in summaries.values()}) > 1:
+            raise InputError(f"the source {self.name} has clean data for only some of its items")
         if len({item.real_noisy is None for item in summaries.values()}) > 1:
             raise InputError(f"the source {self.name} mixes pairs with items that are only clean")
         return summaries
@@ -122,6 +118,10 @@ class Source:
     @cached_property
     def has_real_noise(self) -> bool:
         return self.summaries[self.names[0]].real_noisy is not None
+
+    @property
+    def has_clean(self) -> bool:
+        return self.summaries[self.names[0]].has_clean
 
     def names_for(self, denoiser: Entry) -> list[str]:
         """The items whose layout a denoiser accepts."""
@@ -158,7 +158,7 @@ def unscored(source: Source, names: Iterable[str], scored: Source | None) -> Ite
         barred.update(scored.names)
     hashes = {summary.sha256 for summary in scored.summaries.values()} if scored else set()
     items = source.load(name for name in names if name not in barred)
-    usable = (item for item in items if digest(item.clean) not in hashes)
+    usable = (item for item in items if digest(item.values) not in hashes)
     if (first := next(usable, None)) is None:
         raise InputError(
             f"every item of {source.name} is also scored, going by its name or its values, "

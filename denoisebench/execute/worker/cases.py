@@ -30,8 +30,8 @@ def run_case(worker: Worker, task: CaseTask) -> Result:
     """Score one case. The estimate comes back only if the cache should keep it."""
     job, item = worker.job, task.item
     sample = worker.sample(item, task.at)
-    spread = math.sqrt(item.clean.size) / (task.at.sigma or 1)
-    noise_checksum = checksum(sample.noisy - item.clean) * spread
+    spread = math.sqrt(item.values.size) / (task.at.sigma or 1)
+    noise_checksum = checksum(sample.noisy - item.values) * spread
     metrics = {name: worker.helper(job.metrics[name], item) for name in task.metrics}
     denoiser = worker.method(job.denoiser, item, task.tuned)
     result = evaluate_in(worker, denoiser, sample, metrics, task.estimate)
@@ -40,11 +40,13 @@ def run_case(worker: Worker, task: CaseTask) -> Result:
 
     details = result.details
     if task.is_shown:
-        shown = [item.clean, sample.noisy, result.estimate]
+        shown = [item.values, sample.noisy, result.estimate]
         if item.layout == "volume":
             shown = [_four_slices(volume) for volume in shown]
         window = _window(shown[0], item.layout)
         result.preview = np.stack([each[window] for each in shown])
+        if item.clean is None:
+            result.preview[0] = np.nan
         details |= {"preview_shape": result.preview.shape, "exhibits": _exhibits(denoiser)}
     if task.estimate is not None:
         result.estimate = None
@@ -81,11 +83,17 @@ def evaluate_in(
     estimate: FloatArray | None = None,
 ) -> Result:
     """`evaluate`, with the global generators seeded and compilation left out of the time."""
-    if worker.job.needs_probe and estimate is None:
-        denoiser.ready  # noqa: B018 - its set-up may draw from them too
-        seed_globally(sample.coordinates.seed + 1)
+
+    def before_call() -> None:
+        if worker.job.needs_probe:
+            denoiser.ready  # noqa: B018 - its set-up may draw from them too
+            seed_globally(sample.coordinates.seed + 1)
+        if sample.clean is None:  # Each of its calls has the whole time limit.
+            WATCH.step()
+
+    protocol, clock = worker.job.protocol, WATCH.clock
     return evaluate(
-        denoiser, sample, metrics, worker.job.protocol, estimate=estimate, clock=WATCH.clock
+        denoiser, sample, metrics, protocol, estimate=estimate, clock=clock, before_call=before_call
     )
 
 

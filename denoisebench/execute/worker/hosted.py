@@ -27,6 +27,7 @@ class HostedMethod:
 
     def __init__(self, entry: Entry, model: bytes, folder: Path, hosts: Hosts) -> None:
         self.component, self._entry, self._hosts = entry.component, entry, hosts
+        self.asks_for = entry.asks_for
         self._recipe = cloudpickle.dumps((entry, model, folder))
         self.reads: Stamps = {}
         """The files that it has read there."""
@@ -34,7 +35,7 @@ class HostedMethod:
     def bind(self, layout: Layout, seed: int, **offered: Any) -> Callable[..., Any]:
         """As `Method.bind`."""
         require_accepted(self._entry.traits, layout, self._entry.component.kind)
-        asked = {name: offered[name] for name in offered.keys() & self._entry.asks_for - {"model"}}
+        asked = {name: offered[name] for name in offered.keys() & self.asks_for - {"model"}}
 
         def call(*data: Any) -> Any:
             process = self._hosts.process(self.component.identity)

@@ -28,7 +28,12 @@ def run_search(worker: Worker, task: SearchTask) -> Result:
     sign = 1 if metric.traits.better == "higher" else -1
     with WATCH.setting_up():
         denoiser = worker.component(job.denoiser)
-    sigma = float(np.median([at.sigma for at in task.grid]))
+
+    def sigma_at(index: int) -> float:
+        at = task.grid[index]
+        return sample_at(index).noise.sigma if task.items[at.item].clean is None else at.sigma
+
+    sigma = float(np.median([sigma_at(index) for index in range(len(task.grid))]))
     axes = {
         name: _axis(denoiser, name, axis, sigma)
         for name, axis in task.space.items()

@@ -22,7 +22,9 @@ def train_vq(target: Path, *, images: Path | None, samples: bool, seed: int, for
 
     With no option, this rebuilds the shipped model from Train400.
     """
-    from denoisebench import InputError, Pair
+    import numpy as np
+
+    from denoisebench import InputError
     from denoisebench_plugins.denoisers.qmap_vq.model import save_model
     from denoisebench_plugins.denoisers.qmap_vq.training import train_model
     from denoisebench_plugins.sources import files, standard_sets
@@ -37,7 +39,7 @@ def train_vq(target: Path, *, images: Path | None, samples: bool, seed: int, for
     else:
         dataset = photographs(split="train") if samples else standard_sets.train400()
     loaded = (dataset.load(name) for name in dataset.names if name not in dataset.score_only)
-    items = [item.clean if isinstance(item, Pair) else item for item in loaded]
+    items = [item for item in loaded if isinstance(item, np.ndarray)]
     click.echo(f"Learning from {len(items)} images.")
     try:
         # Made first, so that a folder which cannot be written does not waste the training.

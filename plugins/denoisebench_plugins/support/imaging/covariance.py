@@ -1,6 +1,6 @@
 """The covariance of stationary noise, and what linear filters make of it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -35,6 +35,22 @@ def covariance_of(noise: NoiseModel, shape: tuple[int, ...]) -> Covariance | Non
     lags = covariance.reshape(len(covariance), -1)
     white = np.eye(1, lags.shape[1], lags.shape[1] // 2)
     return None if np.abs(lags - white).sum(axis=1).max() < _NEARLY_WHITE else covariance
+
+
+def plane_by_plane(
+    denoise: Callable[[FloatArray, float, Covariance | None], FloatArray],
+    y: FloatArray,
+    sigma: float,
+    covariance: Covariance | None,
+) -> FloatArray:
+    """Give a denoiser of one channel each opponent plane of a colour image, or else all of `y`."""
+    if y.shape[2:] != (3,):
+        return denoise(y, sigma, covariance)
+    planes = [
+        denoise(y @ colour, sigma, None if covariance is None else covariance[[at]])
+        for at, colour in enumerate(OPPONENT)
+    ]
+    return np.asarray(np.stack(planes, axis=-1) @ OPPONENT)
 
 
 def at_lags(covariance: Covariance, reach: Sequence[int]) -> Covariance:

@@ -1,0 +1,1 @@
+"""Estimating a denoiser's error from noisy data alone."""

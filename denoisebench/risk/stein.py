@@ -1,0 +1,81 @@
+"""Stein's unbiased risk estimate (SURE) for any denoiser, from a model of the noise.
+
+The risk is ‖f(y) − y‖² + 2 E[noise · f(y)] − ‖noise‖². Random probes find the middle term:
+S. Ramani, T. Blu and M. Unser, “Monte-Carlo SURE”, 2008.
+"""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from denoisebench.api.arrays import FloatArray
+from denoisebench.api.errors import Skip
+from denoisebench.noise.model import NoiseModel
+from denoisebench.risk.probes import NoiseField
+from denoisebench.risk.risk import Risk, mean_product, power_error, random_errors, require_enough
+
+_PROBED_SAMPLES = 2**15
+_MOST_PROBES = 4
+
+
+class RiskEstimator:
+    """Estimates the mean squared error of denoisers on one noisy array, with the same probes.
+
+    Args:
+        y: The noisy signal, image or volume.
+        noise: What is known of its noise, as from `estimate_noise`.
+        seed: Chooses the probes.
+
+    Raises:
+        Skip: The data supports no estimate; the message says why.
+    """
+
+    def __init__(self, y: FloatArray, noise: NoiseModel, *, seed: int = 0) -> None:
+        require_enough(y)
+        if noise.impulses:
+            raise Skip("under impulse noise, an estimate needs a second capture")
+        field = NoiseField(y, noise, np.random.default_rng(seed))
+        if not field.power:
+            raise Skip("no noise was found")
+        count = min(math.ceil(_PROBED_SAMPLES / y.size), _MOST_PROBES)
+        self._probes = [field.probe() for _ in range(count)]
+        self._y, self._power, self._size, self._draw = y, field.power, field.size, field.draw()
+        self._doubt = level_doubt(noise, y)
+        self._shared_error = math.hypot(self._doubt * field.power, power_error(self._draw))
+
+    def __call__(
+        self, denoise: Callable[[FloatArray], FloatArray], estimate: FloatArray | None = None
+    ) -> Risk:
+        """Call `denoise` on one to four copies of the data that differ a little from it.
+
+        It is also called on the data itself, unless that `estimate` is given.
+        """
+        y, count = self._y, len(self._probes)
+        estimate = denoise(y.copy()).copy() if estimate is None else estimate
+        response = estimate - y
+        residual, passed = mean_product(response, response), 0.0
+        # The variance of Stein's estimate (Bellec and Zhang, 2021), with that of the probes.
+        spread = math.sqrt((1 + 2 / count) / count) / self._size
+        for nudge, weights in self._probes:
+            change = denoise(y + nudge) - estimate
+            passed += mean_product(weights, change) / count
+            change -= nudge
+            response += spread * change
+        return Risk(
+            mse=residual + 2 * passed - self._power,
+            noise_power=self._power,
+            shared_error=self._shared_error,
+            model_error=2 * self._doubt * passed,
+            random_errors=random_errors(self._draw, response),
+        )
+
+
+def level_doubt(noise: NoiseModel, y: FloatArray) -> float:
+    """The standard error of a noise model's variance, as a share of it."""
+    if noise.origin != "estimated":
+        return 0.0
+    has_spatial_correlation = noise.correlation is not None and noise.correlation.size > 9
+    if has_spatial_correlation:
+        return 0.3
+    return math.hypot(0.1 if noise.depends_on_signal else 0.05, math.sqrt(3.5 / y.size))
