@@ -15,7 +15,7 @@ _ENOUGH_PHOTONS = 200
 _LARGEST = 0.3
 
 
-class Probe(NamedTuple):
+class Perturbation(NamedTuple):
     """The mean of `weights` · (f(y + nudge) − f(y)) estimates that of noise · f(y)."""
 
     nudge: FloatArray
@@ -62,7 +62,7 @@ class NoiseField:
         colours = [fftconvolve(white, kernel[:, :, at], "valid", axes).sum(2) for at in range(3)]
         return np.asarray(self._deviation * np.stack(colours, axis=2))
 
-    def probe(self) -> Probe:
+    def probe(self) -> Perturbation:
         """A fresh probe, scaled so that a denoiser that does nothing gets exactly `power`."""
         if self._has_few_counts:
             nudge, weights = self._thinning()
@@ -72,15 +72,15 @@ class NoiseField:
             if self._step:  # A denoiser that rounds its input would not see less than a step.
                 nudge = np.floor(nudge / self._step + self._rng.random(nudge.shape)) * self._step
         passed = float(np.mean(weights * nudge))
-        return Probe(nudge, weights * (self.power / passed if passed > 0 else 0))
+        return Perturbation(nudge, weights * (self.power / passed if passed > 0 else 0))
 
-    def _thinning(self) -> Probe:
+    def _thinning(self) -> Perturbation:
         """Take away a few photons: counts need a difference of one count, not a derivative."""
         photon, share = self._noise.photon, self.size**2
         counts = np.rint(np.maximum(self._y, 0) / photon).astype(int) * (self._deviation > 0)
         nudge = self.size * self._noise.read_noise * self._signs(counts.shape)
         nudge -= photon * self._rng.binomial(counts, share)
-        return Probe(nudge, nudge + photon * share * counts)
+        return Perturbation(nudge, nudge + photon * share * counts)
 
     def _probe_size(self) -> float:
         """A large probe is biased, and a small one seldom meets a hard threshold's jumps."""

@@ -1,7 +1,9 @@
 """An estimate of a denoiser's mean squared error, with the errors of that estimate."""
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any
 
 import numpy as np
 
@@ -31,11 +33,20 @@ class Risk:
     """The standard error of a term that all denoisers share, as the noise's power is uncertain."""
     model_error: float
     """How much more is added, if the noise is one standard error stronger than estimated."""
-    random_errors: tuple[float, ...]
+    random_errors: Sequence[float]
     """A simulated error from each region of the data. Their squares add up to a variance.
 
     All denoisers get the same simulation, so their differences give the variance of a difference.
     """
+
+    @classmethod
+    def pooled(cls, risks: Sequence["Risk"], shares: Sequence[float]) -> "Risk":
+        """The risk of a whole, from those of its parts and the share of it that each stands for."""
+
+        def mean(name: str) -> Any:
+            return np.average([getattr(risk, name) for risk in risks], 0, shares).tolist()
+
+        return cls(**{field.name: mean(field.name) for field in fields(cls)})
 
     @property
     def positive_mse(self) -> float:
@@ -65,7 +76,7 @@ def require_enough(y: FloatArray) -> None:
         raise Skip(f"an estimate needs at least {_LEAST_SAMPLES} samples")
 
 
-def random_errors(noise: FloatArray, response: FloatArray) -> tuple[float, ...]:
+def random_errors(noise: FloatArray, response: FloatArray) -> list[float]:
     """The share of each region in 2 · mean(noise · response), for noise independent of that."""
     sums, axes = 2 * noise * response / noise.size, spatial_axes(noise.shape)[-2:]
     cuts = round(REGIONS ** (1 / len(axes)))
@@ -74,7 +85,7 @@ def random_errors(noise: FloatArray, response: FloatArray) -> tuple[float, ...]:
     for axis in axes:
         sums = np.add.reduceat(sums, np.arange(cuts) * sums.shape[axis] // cuts, axis)
     others = tuple(axis for axis in range(sums.ndim) if axis not in axes)
-    return tuple(sums.sum(others).ravel().tolist())
+    return list(map(float, sums.sum(others).flat))
 
 
 def shifted(noise: FloatArray) -> FloatArray:

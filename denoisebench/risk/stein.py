@@ -25,20 +25,23 @@ class RiskEstimator:
     Args:
         y: The noisy signal, image or volume.
         noise: What is known of its noise, as from `estimate_noise`.
+        probes: How many calls to spend on each denoiser; by default 1, or up to 4 on small data.
         seed: Chooses the probes.
 
     Raises:
         Skip: The data supports no estimate; the message says why.
     """
 
-    def __init__(self, y: FloatArray, noise: NoiseModel, *, seed: int = 0) -> None:
+    def __init__(
+        self, y: FloatArray, noise: NoiseModel, *, probes: int | None = None, seed: int = 0
+    ) -> None:
         require_enough(y)
         if noise.impulses:
             raise Skip("under impulse noise, an estimate needs a second capture")
         field = NoiseField(y, noise, np.random.default_rng(seed))
         if not field.power:
             raise Skip("no noise was found")
-        count = min(math.ceil(_PROBED_SAMPLES / y.size), _MOST_PROBES)
+        count = probes or min(math.ceil(_PROBED_SAMPLES / y.size), _MOST_PROBES)
         self._probes = [field.probe() for _ in range(count)]
         self._y, self._power, self._size, self._draw = y, field.power, field.size, field.draw()
         self._doubt = level_doubt(noise, y)
@@ -47,7 +50,7 @@ class RiskEstimator:
     def __call__(
         self, denoise: Callable[[FloatArray], FloatArray], estimate: FloatArray | None = None
     ) -> Risk:
-        """Call `denoise` on one to four copies of the data that differ a little from it.
+        """Call `denoise` on a copy of the data that each probe has changed a little.
 
         It is also called on the data itself, unless that `estimate` is given.
         """
