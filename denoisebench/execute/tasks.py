@@ -49,6 +49,8 @@ class SearchTask(NamedTuple):
     groups: Sequence[Sequence[int]]
     """Each holds indices into `grid`."""
     space: Space
+    widens: bool
+    """The search may pass the ends of its ranges."""
     budget: int
     metric: str
     earlier: Mapping[str, Any] | None = None

@@ -20,35 +20,40 @@ from denoisebench.plan.held_out import TuningData, tuning_data
 from denoisebench.plan.plan import Plan
 from denoisebench.plan.scenario import Scenario
 
+_Scope = tuple[Job, float, str | None]
+"""The cases that one search is for: those of a job at a level, on one item or on all."""
+
 
 class Tuner:
     """Has workers search for the parameters, and says what each case runs with."""
 
     def __init__(self, plan: Plan, scheduler: Scheduler, results: ResultCache) -> None:
         self._plan, self._scheduler, self._results = plan, scheduler, results
-        self._choices: dict[tuple[Job, float], list[Choice]] = {}
+        self._choices: dict[_Scope, list[Choice]] = {}
         self._folds: dict[Job, Mapping[str, int]] = {}
 
     def choice(self, job: Job, at: Coordinates) -> Choice:
         """The choice for a case, once its search has been answered."""
-        choices = self._choices[job, at.level]
+        choices = self._choices.get((job, at.level, at.item)) or self._choices[job, at.level, None]
         return choices[self._folds[job].get(at.item, 0) if len(choices) > 1 else 0]
 
     def tune(self, scenario: Scenario, jobs: Sequence[Job], levels: Sequence[float] = ()) -> bool:
         """Begin the choices of these jobs, by default at every level. Say if any is pending."""
-        levels = levels or scenario.levels
+        levels, searched = levels or scenario.levels, []
         for job in jobs:
+            failure = Result(Status.SKIPPED, job.skip) if job.skip else None
+            fixed = [Choice(_text(job, {}), failure=failure)]
+            self._choices |= {(job, level, None): fixed for level in levels}
             if job.denoiser.tuning and not job.skip and scenario.source.names_for(job.denoiser):
-                data = tuning_data(self._plan, job.denoiser, scenario)
-                for level in levels:
-                    self._search(job, level, data)
-            else:
-                failure = Result(Status.SKIPPED, job.skip) if job.skip else None
-                fixed = [Choice(_text(job, {}), failure=failure)]
-                self._choices |= {(job, level): fixed for level in levels}
-        return any((job, level) not in self._choices for job in jobs for level in levels)
+                for data in tuning_data(self._plan, job.denoiser, scenario):
+                    for level in levels:
+                        searched.append(scope := (job, level, data.serves))
+                        self._choices.pop(scope, None)
+                        self._search(scope, data)
+        return any(scope not in self._choices for scope in searched)
 
-    def _search(self, job: Job, level: float, data: TuningData) -> None:
+    def _search(self, scope: _Scope, data: TuningData) -> None:
+        job, level, _ = scope
         tuning = job.denoiser.tuning
         assert tuning is not None
         self._folds[job], grid = data.fold_of, data.grids[level]
@@ -57,26 +62,26 @@ class Tuner:
             for fold in range(max(data.fold_of.values(), default=0) + 1)
         ]
         metric = tuning.metric or next(iter(job.metrics))
-        search = groups, tuning.space, self._plan.suite.settings.tuning_budget
+        search = groups, tuning.space, tuning.widens, self._plan.suite.settings.tuning_budget
         samples = [(data.summaries[at.item], at.sigma, at.seed) for at in grid]
         key = joint_key(job.key, job.metric_keys[metric], samples, search)
         if (known := self._results.find([key]).get(key)) and not job.needs_probe:
-            self._receive(job, level, None, known)
+            self._receive(scope, None, known)
         else:
             task = SearchTask(data.items, grid, *search, metric, known.details if known else None)
-            self._scheduler.send(job, [(task, partial(self._receive, job, level, key))])
+            self._scheduler.send(job, [(task, partial(self._receive, scope, key))])
 
-    def _receive(self, job: Job, level: float, key: str | None, result: Result) -> None:
+    def _receive(self, scope: _Scope, key: str | None, result: Result) -> None:
         # JSON would turn a chosen tuple into a list, so such a search is run again.
-        details = result.details
+        job, details = scope[0], result.details
         is_json = is_plain(details) and json.loads(json.dumps(details, default=repr)) == details
         is_final = result.status is Status.OK or not job.needs_probe
         if is_json and is_final and not details.get("is_partial"):
             self._results.keep(key, result, {})
         if result.status in BROKEN:
             result = replace(result, message=f"while tuning: {result.message}")
-        self._choices[job, level] = [
-            Choice(_text(job, best), best, params_key(best), bounds, note)
+        self._choices[scope] = [
+            Choice(_text(job, details["defaults"] | best), best, params_key(best), bounds, note)
             for best, bounds, note in details.get("choices", ())
         ] or [Choice(_text(job, {}), failure=result)]
 

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from itertools import count, product
+from itertools import count, groupby, product
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,6 +37,8 @@ class TuningData(NamedTuple):
     """The samples to draw from the items, at each level."""
     fold_of: dict[str, int]
     """Under cross-validation, each item's fold. A fold's choice is made without its items."""
+    serves: str | None = None
+    """The one scored item that the choice is for, if it is not for all."""
 
 
 def training_for(plan: Plan, train: Entry | None, scored: Source) -> list[FloatArray]:
@@ -64,8 +67,21 @@ def _all_unscored(source: Source, scored: Source | None) -> list[FloatArray]:
     return [item.values for item in items]
 
 
-def tuning_data(plan: Plan, denoiser: Entry, scenario: Scenario) -> TuningData:
-    """The items and samples on which a denoiser's parameters are chosen for a scenario."""
+def tuning_data(plan: Plan, denoiser: Entry, scenario: Scenario) -> Iterator[TuningData]:
+    """The items and samples of each search for a denoiser's parameters in a scenario."""
+    assert denoiser.tuning is not None
+    if not denoiser.tuning.per_item:
+        yield _for_all_items(plan, denoiser, scenario)
+        return
+    source = scenario.source
+    taken = set(source.names_for(denoiser))
+    for name, samples in groupby(scenario.grid(), attrgetter("item")):
+        if name in taken:
+            grids = {level: list(each) for level, each in groupby(samples, attrgetter("level"))}
+            yield TuningData({name: source.item(name)}, source.summaries, grids, {}, name)
+
+
+def _for_all_items(plan: Plan, denoiser: Entry, scenario: Scenario) -> TuningData:
     scored = scenario.source
     assert denoiser.tuning is not None
     fold_of: dict[str, int] = {}

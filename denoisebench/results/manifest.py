@@ -55,6 +55,7 @@ class MethodRecord(BaseModel):
     use: str
     params: dict[str, Any]
     tuning: TuningMode
+    tuned_per_item: bool = False
     optimal: bool
     """It is the posterior mean, and so the optimum wherever it is told the whole truth."""
     timed: bool

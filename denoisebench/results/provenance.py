@@ -51,7 +51,8 @@ def manifest_of(plan: Plan, erratic: Container[str], **measured: Any) -> Manifes
 def _entry(entry: Entry) -> dict[str, Any]:
     """All that is known of an entry. Each kind of record takes the fields that it has."""
     named = {"name": entry.name, "label": entry.label, "use": entry.component.name}
-    return vars(entry.traits) | named | {"params": jsonable(entry.params), "tuning": entry.mode}
+    tuned = {"tuning": entry.mode, "tuned_per_item": bool(entry.tuning and entry.tuning.per_item)}
+    return vars(entry.traits) | named | tuned | {"params": jsonable(entry.params)}
 
 
 def _source(source: Source) -> dict[str, Any]:

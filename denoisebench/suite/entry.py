@@ -25,6 +25,9 @@ class Tuning:
     space: Space
     data: "Entry | None"
     metric: str | None
+    widens: bool = False
+    """The ranges are the denoiser's own, which the search may pass, and not a suite's limits."""
+    per_item: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -118,6 +118,8 @@ class Resolver:
             raise InputError(f"{clash[0]!r} is given more than one of a value, a range and choices")
         if tune.mode == "oracle" and tune.data is not None:
             raise InputError("oracle tuning uses the scored data, so it takes no `data`")
+        if tune.per_item and tune.mode != "oracle":
+            raise InputError("`per_item` tunes on the item that is scored, so needs `mode: oracle`")
         declared = component.traits.tune.items()
         if not (space := given or {name: axis for name, axis in declared if name not in fixed}):
             example = next((name for name in component.parameters if name not in fixed), None)
@@ -130,7 +132,8 @@ class Resolver:
                 problems = dict(check_params(component, {name: value}, self._folder).problems)
                 if name in problems:
                     raise InputError(problems[name])
-        return Tuning(tune.mode, space, self._source(tune.data, (*at, "tune", "data")), tune.metric)
+        data = self._source(tune.data, (*at, "tune", "data"))
+        return Tuning(tune.mode, space, data, tune.metric, not given, tune.per_item)
 
 
 def training_section(component: Component, given: EntrySection | None) -> EntrySection | None:

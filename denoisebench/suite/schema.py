@@ -120,6 +120,8 @@ class TuningSection(_Section):
 
     mode: Literal["held-out", "oracle"] = "held-out"
     """Choose on data that is never scored, or on the scored data itself."""
+    per_item: bool = False
+    """An oracle chooses for each item by itself."""
     ranges: dict[str, tuple[float, float]] = {}
     """`[low, high]` for each parameter to search on a log scale."""
     choices: dict[str, Choices] = {}

@@ -1,13 +1,16 @@
 import json
 import math
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import denoisebench
 from denoisebench import InputError
 from denoisebench.cache.fits import fits_folder
 from denoisebench.execute.worker.search import Interval, bounds_reached, maximise
+from denoisebench.report.sections.wording import method_name
 
 SHRINK = """
 import numpy as np
@@ -108,10 +111,55 @@ def test_one_item_cannot_be_held_out(project):
 
 
 def test_a_bound_is_reported_and_choices_are_searched(project):
-    tune = {"ranges": {"gain": [2, 5]}, "choices": {"sign": [-1, 1]}}
-    results = project.run({"use": "mine.py:shrink", "tune": tune}).results
-    assert set(results.params) == {'{"gain": 2.0, "sign": 1}'}
+    tune = {"ranges": {"gain": [0.5, 5]}, "choices": {"sign": [-1, 1]}}
+    entry = {"use": "mine.py:shrink", "tune": tune}
+    results = project.run(entry, sources=["mine.py:white"], noise={"variance": 3}).results
+    assert set(results.params) == {'{"gain": 0.5, "sign": 1}'}
     assert set(results.message) == {"the best gain is the lower bound of its range"}
+
+
+@pytest.mark.parametrize("peak", [1e-5, 0.03, 30, 1e4])
+def test_an_interval_widens_until_the_peak_is_inside(peak):
+    tried, axes = [], {"x": Interval(0.1, 10, widens=True)}
+
+    def score(setting):
+        tried.append(setting)
+        return -abs(math.log(setting["x"] / peak))
+
+    best = maximise(score, axes, 24)
+    assert best["x"] == pytest.approx(peak, rel=0.05)
+    assert len(tried) <= 36
+    assert bounds_reached(best, axes, tried) == {}
+
+
+def test_widening_has_an_end_which_is_reported():
+    axes = {"x": Interval(0.1, 10, widens=True)}
+    best = maximise(lambda setting: setting["x"], axes, 24)
+    assert (best, bounds_reached(best, axes, [best])) == ({"x": 1e7}, {"x": "upper"})
+
+
+def test_tuning_never_loses_to_the_defaults():
+    def slow_waves():
+        return {"wave": np.sin(np.arange(1000) / 80) + np.sin(np.arange(1000) / 33) / 2}
+
+    tv = {"use": "tv", "with": {"operator": [0, 0, 0, 1]}}
+    poor = {"mode": "oracle", "ranges": {"tau": [0.01, 0.1]}}
+    tuned = [tv | {"label": "wide", "tune": "oracle"}, tv | {"label": "poor", "tune": poor}]
+    suite = {"sources": [slow_waves], "noise": {"sigma": 1}, "metrics": ["mse"]}
+    results = denoisebench.run(suite | {"denoisers": [tv, *tuned]}, jobs=1).results
+    untuned, widened, kept = results.mse
+    assert widened < untuned == kept
+    assert chosen(results[1:], "tau")[0] > 100
+    assert chosen(results[1:], "tau")[1] is None
+
+
+def test_an_oracle_can_choose_for_each_item(project):
+    entry = {"use": "mine.py:flat", "tune": VALUE | {"mode": "oracle", "per_item": True}}
+    run = project.run(entry, sources=[constants(3, 2, 9)], noise={"sigma": [1, 2]}, repeats=2)
+    assert chosen(run.results, "value") == pytest.approx(np.repeat([3, 2, 9], 4), rel=0.02)
+    assert method_name(run.manifest.methods[0]) == "mine.py:flat (oracle per item)"
+    with pytest.raises(InputError, match="needs `mode: oracle`"):
+        project.run({"use": "mine.py:flat", "tune": VALUE | {"per_item": True}})
 
 
 def test_a_denoiser_that_always_fails_fails_its_tuned_cases(project):

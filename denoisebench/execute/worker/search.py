@@ -2,6 +2,7 @@
 
 Half the budget surveys the whole space. The rest refines the best point by compass search:
 try a step each way along each axis and diagonal, and halve the steps when none helps.
+If the survey ends on the bound of an interval that widens, ever longer steps go past it first.
 """
 
 import itertools
@@ -13,19 +14,27 @@ from typing import Any
 Point = tuple[float, ...]
 
 _FINEST_STEP = 1e-5
+_WIDENING = 1e6
+"""The factor by which a search may pass either end of an interval that widens."""
 
 
 @dataclass(frozen=True)
 class Interval:
-    """An axis on a log scale."""
+    """An axis on a log scale, with `low` at position 0 and `high` at position 1."""
 
     low: float
     high: float
     whole: bool = False
+    widens: bool = False
 
     def at(self, position: float) -> float:
         value: float = self.low * (self.high / self.low) ** position
         return round(value) if self.whole else float(f"{value:.4g}")
+
+    def clamped(self, position: float) -> float:
+        """The nearest position that a search may visit."""
+        reach = math.log(_WIDENING) / math.log(self.high / self.low) * self.widens
+        return min(max(position, -reach), 1 + reach)
 
 
 Axis = Interval | Sequence[Any]
@@ -34,7 +43,11 @@ Axis = Interval | Sequence[Any]
 def maximise(
     score: Callable[[dict[str, Any]], float], axes: Mapping[str, Axis], budget: int
 ) -> dict[str, Any]:
-    """The best setting found in at most `budget` calls of `score`. Ties go to the middle."""
+    """The best setting found in at most `budget` calls of `score`. Ties go to the middle.
+
+    A search that gains by widening an interval has more ground to cover, and gets half as many
+    calls again.
+    """
     tried: dict[str, float] = {}
 
     def setting(point: Point) -> dict[str, Any]:
@@ -48,6 +61,8 @@ def maximise(
 
     survey, step = _survey(list(axes.values()), budget)
     best = max(sorted(survey, key=lambda point: sum(abs(at - 0.5) for at in point)), key=value)
+    if (beyond := _widened(best, list(axes.values()), 2 * step, value)) is not None:
+        (best, step), budget = beyond, budget + budget // 2
     while len(tried) < budget and step > _FINEST_STEP:
         nearby = _neighbours(best, list(axes.values()), step)
         if better := next((point for point in nearby if value(point) > value(best)), None):
@@ -57,14 +72,39 @@ def maximise(
     return setting(best)
 
 
-def bounds_reached(setting: Mapping[str, Any], axes: Mapping[str, Axis]) -> dict[str, str]:
-    """The parameters that lie on the `lower` or the `upper` end of their interval."""
-    return {
-        name: end
+def bounds_reached(
+    setting: Mapping[str, Any], axes: Mapping[str, Axis], tried: Sequence[Mapping[str, Any]] = ()
+) -> dict[str, str]:
+    """The parameters on the `lower` or the `upper` end of their interval, as far as it widened."""
+    bounds = {}
+    for name, axis in axes.items():
+        if isinstance(axis, Interval) and name in setting:
+            values = [axis.at(0), axis.at(1), *(each[name] for each in tried if name in each)]
+            if setting[name] in (min(values), max(values)):
+                bounds[name] = "lower" if setting[name] == min(values) else "upper"
+    return bounds
+
+
+def is_inside(setting: Mapping[str, Any], axes: Mapping[str, Axis]) -> bool:
+    """Whether a setting keeps to the intervals as they were given."""
+    return all(
+        axis.at(0) <= setting[name] <= axis.at(1)
         for name, axis in axes.items()
-        for end, position in (("lower", 0), ("upper", 1))
-        if isinstance(axis, Interval) and setting[name] == axis.at(position)
-    }
+        if isinstance(axis, Interval)
+    )
+
+
+def _widened(
+    point: Point, axes: Sequence[Axis], spacing: float, value: Callable[[Point], float]
+) -> tuple[Point, float] | None:
+    """A better point past the bounds that this one is on, and a step to refine it with."""
+    found = None
+    for index, axis in enumerate(axes):
+        if isinstance(axis, Interval) and axis.widens and point[index] in (0, 1):
+            stride = spacing if point[index] else -spacing
+            while value(further := _moved(point, axes, {index: stride})) > value(point):
+                point, found, stride = further, (further, abs(stride) / 2), 2 * stride
+    return found
 
 
 def _value(axis: Axis, position: float) -> Any:
@@ -96,17 +136,20 @@ def _survey(axes: Sequence[Axis], budget: int) -> tuple[list[Point], float]:
 
 
 def _neighbours(point: Point, axes: Sequence[Axis], step: float) -> Iterator[Point]:
-    for index, (at, axis) in enumerate(zip(point, axes, strict=True)):
-        steps = [_clamped(at - step), _clamped(at + step)]
-        moves = steps if isinstance(axis, Interval) else _centres(axis)
-        yield from ((*point[:index], move, *point[index + 1 :]) for move in moves)
+    for index, axis in enumerate(axes):
+        if isinstance(axis, Interval):
+            yield from (_moved(point, axes, {index: shift}) for shift in (-step, step))
+        else:
+            yield from ((*point[:index], at, *point[index + 1 :]) for at in _centres(axis))
     # Parameters often trade off against each other, which leaves a ridge that no axis follows.
     lines = [index for index, axis in enumerate(axes) if isinstance(axis, Interval)]
     for pair in itertools.combinations(lines, 2):
-        for signs in itertools.product((-1, 1), repeat=2):
-            shifts = dict(zip(pair, signs, strict=True))
-            yield tuple(_clamped(at + step * shifts.get(i, 0)) for i, at in enumerate(point))
+        for shifts in itertools.product((-step, step), repeat=2):
+            yield _moved(point, axes, dict(zip(pair, shifts, strict=True)))
 
 
-def _clamped(position: float) -> float:
-    return min(max(position, 0.0), 1.0)
+def _moved(point: Point, axes: Sequence[Axis], shifts: Mapping[int, float]) -> Point:
+    return tuple(
+        axis.clamped(at + shifts.get(index, 0)) if isinstance(axis, Interval) else at
+        for index, (at, axis) in enumerate(zip(point, axes, strict=True))
+    )

@@ -1,7 +1,7 @@
 """Carrying out a search: try settings of the parameters on each group of samples."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, partial
 from operator import itemgetter
 from typing import Annotated, Any, get_args, get_origin
@@ -14,13 +14,16 @@ from denoisebench.components.component import Component
 from denoisebench.evaluation.result import Result
 from denoisebench.execute.tasks import SearchTask
 from denoisebench.execute.worker.cases import evaluate_in
-from denoisebench.execute.worker.search import Axis, Interval, bounds_reached, maximise
+from denoisebench.execute.worker.search import Axis, Interval, bounds_reached, is_inside, maximise
 from denoisebench.execute.worker.worker import Worker
 from denoisebench.processes.watch import WATCH
 
 
 def run_search(worker: Worker, task: SearchTask) -> Result:
-    """Give, for each group, the best setting, the bounds that it lies on, and a remark."""
+    """Give, for each group, the best setting, the bounds that it lies on, and a remark.
+
+    The empty setting, which leaves the denoiser its defaults, is always a candidate.
+    """
     job, metric = worker.job, worker.job.metrics[task.metric]
     sample_at = cache(
         lambda index: worker.sample(task.items[task.grid[index].item], task.grid[index])
@@ -35,7 +38,7 @@ def run_search(worker: Worker, task: SearchTask) -> Result:
 
     sigma = float(np.median([sigma_at(index) for index in range(len(task.grid))]))
     axes = {
-        name: _axis(denoiser, name, axis, sigma)
+        name: _axis(denoiser, name, axis, sigma, task.widens)
         for name, axis in task.space.items()
         # A range in units of σ has no extent at σ = 0, so the parameter keeps its default.
         if sigma or not (isinstance(axis, Range) and axis.sigma_power)
@@ -43,6 +46,7 @@ def run_search(worker: Worker, task: SearchTask) -> Result:
     scores: dict[tuple[str, int], float] = {}  # The groups of cross-validation share their trials.
     trials: list[list[Any]] = []
     errors: dict[str, BaseException] = {}
+    tried: list[Mapping[str, Any]] = []
 
     def trial(setting: Mapping[str, Any], index: int) -> float:
         if (key := (repr(setting), index)) not in scores:
@@ -59,10 +63,13 @@ def run_search(worker: Worker, task: SearchTask) -> Result:
         return scores[key]
 
     def mean_score(group: Sequence[int], setting: Mapping[str, Any]) -> float:
+        tried.append(setting)
         try:
             return sum(trial(setting, index) for index in group) / len(group)
         except Exception as error:  # One end of a wide range may well be invalid.
-            errors[repr(setting)] = error
+            # Nobody asked for the other settings, and a parameter need not have a default.
+            if (setting or not axes) and is_inside(setting, axes):
+                errors[repr(setting)] = error
             return -math.inf
 
     replayed = task.earlier.get("trials") if task.earlier else None
@@ -75,7 +82,9 @@ def run_search(worker: Worker, task: SearchTask) -> Result:
 
     choices, failures = [], []
     for group in task.groups:
-        best = maximise(partial(mean_score, group), axes, task.budget)
+        tried.clear()
+        score = partial(mean_score, group)
+        best = max(maximise(score, axes, task.budget), {}, key=score)
         if repr(best) in errors:
             raise errors[repr(best)]
         failures = [error for error in errors.values() if not isinstance(error, Skip)]
@@ -84,20 +93,32 @@ def run_search(worker: Worker, task: SearchTask) -> Result:
             if failures
             else ""
         )
-        choices.append([best, bounds_reached(best, axes), note])
+        choices.append([best, bounds_reached(best, axes, tried), note])
     # A good trial, a poor one and a late one: what a later run repeats before it trusts this.
     by_score = sorted(trials, key=itemgetter(2))
-    details = {"choices": choices, "trials": [by_score[-1], by_score[0], trials[-1]]}
+    details: dict[str, Any] = {
+        "choices": choices,
+        "trials": [by_score[-1], by_score[0], trials[-1]],
+    }
+    details["defaults"] = _defaults(denoiser, task.space)
     is_partial = bool(failures or (errors and job.needs_probe))
     return Result(details=details | {"is_partial": is_partial})
 
 
-def _axis(component: Component, name: str, declared: Any, sigma: float) -> Axis:
+def _defaults(component: Component, names: Iterable[str]) -> dict[str, Any]:
+    """What the results show of parameters that keep their defaults; None if it is not plain."""
+    defaults = {name: getattr(component.parameters.get(name), "default", None) for name in names}
+    return {
+        n: each if isinstance(each, str | int | float) else None for n, each in defaults.items()
+    }
+
+
+def _axis(component: Component, name: str, declared: Any, sigma: float, widens: bool) -> Axis:
     if not isinstance(declared, Range):
         return list(declared)
     types = _types(component.annotation(name))
     scale, is_whole = sigma**declared.sigma_power, int in types and float not in types
-    return Interval(declared.low * scale, declared.high * scale, is_whole)
+    return Interval(declared.low * scale, declared.high * scale, is_whole, widens)
 
 
 def _types(annotation: Any) -> set[Any]:

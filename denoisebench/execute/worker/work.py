@@ -4,7 +4,7 @@ These are the `details` that it adds to a result, and what reads them:
 
     noise_checksum, conditions, exhibits    The rows and the manifest.
     sigma, told, is_erratic                 The same; the last says that a repeat differed.
-    choices, trials                         Tuning: what a search chose, and how to check it.
+    choices, defaults, trials               Tuning: what a search chose, and how to check it.
     is_partial                              The same: a setting gave no score, but might later.
     digest                                  Scoring: what a probe gave.
     reads, is_mismatched, preview_shape     The cache: files read; other code than the runner's.

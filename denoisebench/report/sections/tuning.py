@@ -48,7 +48,7 @@ def tuning_table(scores: Scores) -> Table | None:
     if bounded:
         notes.append(f"{_BOUND} On a bound of the search, so a better value may lie beyond it.")
     if any(len(set(map(str, each))) > 1 for values in chosen.values() for each in values.values()):
-        notes.append("Where there are several values, each fold of the items had its own.")
+        notes.append("Where there are several values, each item or fold of items had its own.")
     header = ["denoiser", "parameter", *level_header(scores)]
     return Table(f"{wording.title(scores)}: tuned values", header, cells, notes, labels=2)
 
@@ -56,4 +56,5 @@ def tuning_table(scores: Scores) -> Table | None:
 def _values(values: Sequence[Any]) -> str:
     if values and all(isinstance(value, float) for value in values):
         return wording.span(wording.setting(end, digits=3) for end in (min(values), max(values)))
-    return wording.listed(map(wording.setting, values), most=3) or wording.ABSENT
+    named = ("default" if value is None else wording.setting(value) for value in values)
+    return wording.listed(named, most=3) or wording.ABSENT

@@ -73,7 +73,8 @@ def duration(seconds: float) -> str:
 
 def method_name(method: MethodRecord) -> str:
     """A method's name, marked if it is an oracle."""
-    return f"{method.name} (oracle)" if method.tuning == "oracle" else method.name
+    mark = "oracle per item" if method.tuned_per_item else "oracle"
+    return f"{method.name} ({mark})" if method.tuning == "oracle" else method.name
 
 
 def denoiser_name(manifest: Manifest, name: str) -> str:
