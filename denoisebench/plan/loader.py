@@ -89,7 +89,7 @@ class Loader:
                 loaded = self._data.draw(generator_for(seed)())
         try:
             item = _as_item(name, loaded, self._data)
-            return item._replace(sample_rate=_sample_rate(self._given[name], self._data))
+            return item._replace(sample_rate=_sample_rate(self._given.get(name), self._data))
         except (ValueError, TypeError) as error:
             raise InputError(f"the item {name!r} of {self._name}: {error}") from None
 
