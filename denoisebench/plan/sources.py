@@ -51,8 +51,8 @@ class Summary(NamedTuple):
             noisy = "".join(map(digest, [item.noisy, *item.captures]))
         sizes = _root_mean_square(clean), float(clean.mean()), float(clean.max())
         hashes = digest(clean), checksum(clean)
-        rest = noisy, item.sample_rate, item.clean is not None
-        return cls(clean.shape, item.layout, *hashes, *sizes, item.data_range, sigma, *rest)
+        facts = item.data_range, sigma, noisy, item.sample_rate, item.clean is not None
+        return cls._make((clean.shape, item.layout, *hashes, *sizes, *facts))
 
 
 def _root_mean_square(array: FloatArray) -> float:
