@@ -55,6 +55,17 @@ def as_estimate(returned: object, shape: tuple[int, ...]) -> FloatArray:
         raise BadArray(f"returned a bad array: {error}") from None
 
 
+def require_unit_scale(estimate: FloatArray, noisy: FloatArray) -> None:
+    """Refuse an estimate in gray levels, which would be clipped to white and scored as that."""
+    step = noisy.size // 1000 | 1
+    given, returned = (float(each.flat[::step].mean()) for each in (noisy, estimate))
+    if given > 0.01 and 255 / 1.5 < returned / given < 255 * 1.5:
+        raise BadArray(
+            f"returned a mean of {returned:.3g} for an input whose mean is {given:.3g}, so it "
+            "seems to be on the 0 to 255 scale. Images run from 0 to 1: divide the result by 255"
+        )
+
+
 def digest(array: FloatArray) -> str:
     """The SHA-256 of an array's shape and values, in hexadecimal."""
     hasher = hashlib.sha256(repr(array.shape).encode())

@@ -16,6 +16,7 @@ from typing import Annotated, Any
 from denoisebench.api.errors import InputError, MissingModule, did_you_mean
 from denoisebench.api.text import name_of
 from denoisebench.api.traits import Kind, Traits, traits_of
+from denoisebench.components.library import can_take_sigma, is_continuous, library_signature
 from denoisebench.components.origins import is_library
 from denoisebench.components.registry import Registry
 from denoisebench.components.scope import Scope
@@ -99,7 +100,17 @@ class Component:
         return inspect.isclass(self.code.value) and self.kind != "source"
 
     @cached_property
+    def is_from_library(self) -> bool:
+        """Whether it is an installed function that was not made a denoiser by its authors."""
+        spec = getattr(sys.modules.get(self.code.module or ""), "__spec__", None)
+        is_registered = self.folder is None and not self.handle
+        is_ours = is_registered or self.is_class or self.traits != Traits()
+        return self.kind == "denoiser" and not is_ours and spec is not None and is_library(spec)
+
+    @cached_property
     def call(self) -> Signature:
+        if self.is_from_library:
+            return library_signature(self.code.value)
         if not self.is_class:
             return Signature.of(self.code.value, self.kind, DATA[self.kind])
         return self._method("__call__", DATA[self.kind])
@@ -124,14 +135,30 @@ class Component:
 
         A library's function often has something else there, such as a weight or a window.
         """
-        name = list(self.call.data)[-1] if self.kind == "denoiser" and self.call.data else None
+        has_two = self.kind == "denoiser" and len(self.call.data) > 1
+        name = list(self.call.data)[-1] if has_two else None
         return None if name in self.init.parameters or self.init.takes_any else name
+
+    @cached_property
+    def takes_sigma_second(self) -> bool:
+        """Whether its second argument gets σ if the suite does not set that."""
+        if not (self.is_from_library and self.call.data):
+            return True
+        return self.second is not None and can_take_sigma(self.call.data[self.second])
+
+    def may_be_whole(self, name: str) -> bool:
+        """Whether this may be a size or a count: libraries seldom annotate those."""
+        found = {**self.call.data, **self.call.parameters}.get(name)
+        if not self.is_from_library or found is None:
+            return False
+        return found.annotation is Any and not is_continuous(found)
 
     def annotation(self, name: str) -> Any:
         """The type of a parameter that a suite may set; None if there is none of that name."""
         if found := self.call.data[name] if name == self.second else self.parameters.get(name):
             return found.annotation
-        if name in _SETTABLE and (found := {**self.init.reserved, **self.call.reserved}.get(name)):
+        is_settable = name in _SETTABLE or self.is_from_library
+        if is_settable and (found := {**self.init.reserved, **self.call.reserved}.get(name)):
             return None if "NoiseModel" in str(found.annotation) else found.annotation
         if name not in self.adjustments:
             return None

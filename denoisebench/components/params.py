@@ -41,7 +41,8 @@ def check_params(component: Component, params: Mapping[str, Any], folder: Path) 
         except InputError as error:
             checked.problems.append((name, str(error)))
     for name, parameter in component.parameters.items():
-        if parameter.default is REQUIRED and name not in params:
+        is_supplied = name == "sigma" and component.is_from_library and not component.second
+        if parameter.default is REQUIRED and name not in params and not is_supplied:
             checked.problems.append((name, f"{component.name} needs the parameter {name!r}"))
     if params.keys() & component.adjustments >= {"sigma", "sigma255"}:
         checked.problems.append(("sigma255", "give sigma or sigma255, not both"))

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from denoisebench.api.arrays import FloatArray, as_estimate, computed
+from denoisebench.api.arrays import FloatArray, as_estimate, computed, require_unit_scale
 from denoisebench.api.errors import BadArray, Skip
 from denoisebench.evaluation.method import Bindable, Method
 from denoisebench.evaluation.no_reference import described, risk_of
@@ -113,6 +113,8 @@ def _denoise(
         returned = computed(call(y, told.sigma))
         seconds = clock() - start
     estimate = as_estimate(returned, y.shape)
+    if sample.layout != "signal":
+        require_unit_scale(estimate, sample.noisy)
     if sample.layout != "signal" and (protocol.clip_estimate or protocol.round_8bit):
         estimate = np.clip(estimate, 0, 1, out=y)  # Our own copy, so a large image needs no other.
         if protocol.round_8bit:

@@ -13,6 +13,8 @@ from denoisebench.evaluation.adjustment import Adjustment
 from denoisebench.evaluation.seeds import generator_for
 from denoisebench.evaluation.slices import slice_by_slice
 
+_CHANNELS = "channel_axis"
+"""scikit-image takes a colour image for a volume unless it is told of this."""
 _PLURALS = {
     "signal": "1-D signals",
     "gray": "gray images",
@@ -78,7 +80,11 @@ class Method:
         argument = self.component.call.reserved.get("noise")
         if argument is None or "noise" in self.params:
             return False
-        return argument.default is not None or self.component.second not in self.params
+        return argument.default is not None or self._gets_sigma_second
+
+    @cached_property
+    def _gets_sigma_second(self) -> bool:
+        return self.component.takes_sigma_second and self.component.second not in self.params
 
     def bind(self, layout: Layout | None, seed: int, **offered: Any) -> Callable[..., Any]:
         """A function of the data alone, given those `offered` arguments that it asks for."""
@@ -94,15 +100,28 @@ class Method:
                 offered.pop("noise", None)
             params = component.call.complete(params, offered)
 
+        if layout == "colour" and component.is_from_library and _CHANNELS in component.parameters:
+            params = {_CHANNELS: -1, **params}
+
         def call(*data: Any) -> Any:
             named = params
-            if component.second and component.second in params:
-                named = dict(params)
-                data = data[0], named.pop(component.second)
+            if not self._gets_sigma_second:
+                data, named = _without_sigma_second(component, params, *data)
             with component.code.scope:
                 return ready(*data, **named)
 
         return call
+
+
+def _without_sigma_second(
+    component: Component, params: Mapping[str, Any], y: FloatArray, sigma: float
+) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    """The arguments of a denoiser whose second one is set, left at its default, or absent."""
+    named = dict(params)
+    if component.is_from_library and "sigma" in component.parameters:
+        named.setdefault("sigma", sigma)
+    second = component.second
+    return ((y, named.pop(second)) if second and second in named else (y,)), named
 
 
 def require_accepted(traits: Traits, layout: Layout, kind: Kind) -> None:

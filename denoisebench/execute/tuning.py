@@ -42,8 +42,8 @@ class Tuner:
         levels, searched = levels or scenario.levels, []
         for job in jobs:
             failure = Result(Status.SKIPPED, job.skip) if job.skip else None
-            fixed = [Choice(_text(job, {}), failure=failure)]
-            self._choices |= {(job, level, None): fixed for level in levels}
+            for level in levels:
+                self._choices[job, level, None] = [Choice(_text(job, level, {}), failure=failure)]
             if job.denoiser.tuning and not job.skip and scenario.source.names_for(job.denoiser):
                 for data in tuning_data(self._plan, job.denoiser, scenario):
                     for level in levels:
@@ -73,7 +73,7 @@ class Tuner:
 
     def _receive(self, scope: _Scope, key: str | None, result: Result) -> None:
         # JSON would turn a chosen tuple into a list, so such a search is run again.
-        job, details = scope[0], result.details
+        (job, level, _), details = scope, result.details
         is_json = is_plain(details) and json.loads(json.dumps(details, default=repr)) == details
         is_final = result.status is Status.OK or not job.needs_probe
         if is_json and is_final and not details.get("is_partial"):
@@ -81,12 +81,13 @@ class Tuner:
         if result.status in BROKEN:
             result = replace(result, message=f"while tuning: {result.message}")
         self._choices[scope] = [
-            Choice(_text(job, details["defaults"] | best), best, params_key(best), bounds, note)
+            Choice(
+                _text(job, level, details["defaults"] | best), best, params_key(best), bounds, note
+            )
             for best, bounds, note in details.get("choices", ())
-        ] or [Choice(_text(job, {}), failure=result)]
+        ] or [Choice(_text(job, level, {}), failure=result)]
 
 
-def _text(job: Job, tuned: Mapping[str, Any]) -> str:
-    return json.dumps(
-        jsonable({**job.denoiser.params, **tuned}), sort_keys=True, ensure_ascii=False
-    )
+def _text(job: Job, level: float, tuned: Mapping[str, Any]) -> str:
+    params = {**job.denoiser.params, **job.denoiser.at_level(level, tuned)}
+    return json.dumps(jsonable(params), sort_keys=True, ensure_ascii=False)

@@ -52,7 +52,9 @@ def _entry(entry: Entry) -> dict[str, Any]:
     """All that is known of an entry. Each kind of record takes the fields that it has."""
     named = {"name": entry.name, "label": entry.label, "use": entry.component.name}
     tuned = {"tuning": entry.mode, "tuned_per_item": bool(entry.tuning and entry.tuning.per_item)}
-    return vars(entry.traits) | named | tuned | {"params": jsonable(entry.params)}
+    levels = {f"{level:g}": own for level, own in entry.per_level.items()}
+    params = entry.params | ({"per_level": levels} if levels else {})
+    return vars(entry.traits) | named | tuned | {"params": jsonable(params)}
 
 
 def _source(source: Source) -> dict[str, Any]:

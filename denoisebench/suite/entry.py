@@ -54,6 +54,14 @@ class Entry:
     """Its `fit` is to be called."""
     is_built_in: bool = False
     """All of its code is ours, including any that its parameters name."""
+    per_level: Mapping[float, Mapping[str, Any]] = field(default_factory=dict)
+    """What is added to `params`, or replaces them, at some noise levels."""
+    needs_per_level: Sequence[str] = ()
+    """The required parameters that nothing else sets."""
+
+    def at_level(self, level: float, tuned: Mapping[str, Any]) -> Mapping[str, Any]:
+        """All that is added to `params` at a level: its own values, and the tuned ones."""
+        return {**self.per_level[level], **tuned} if level in self.per_level else tuned
 
     @cached_property
     def name(self) -> str:
@@ -69,7 +77,8 @@ class Entry:
     @cached_property
     def key(self) -> str | None:
         """Covers its code, its parameters and the files that they name."""
-        return joint_key(self.fingerprint.key, params_key(self.params))
+        levels = (joint_key(level, params_key(own)) for level, own in self.per_level.items())
+        return joint_key(self.fingerprint.key, params_key(self.params), *levels)
 
     @property
     def mode(self) -> TuningMode:

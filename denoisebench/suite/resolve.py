@@ -71,13 +71,15 @@ class Resolver:
             traits=replace(component.traits, prepare=None),  # The runner imports no plugin.
             asks_for=frozenset(filter(component.asks_for, RESERVED[component.kind])),
             learns=bool(train or (component.fit and component.traits.train != "optional")),
+            per_level=getattr(section, "per_level", {}),
         )
         entries = []
         with self._problems.at((*at, "sweep")):
             entries = list(self._points(shared, getattr(section, "sweep", {})))
         if component.traits.prepare and not self._problems.found:
             for entry in entries:
-                component.prepare(check_params(component, entry.params, self._folder).values)
+                for params in _by_level(entry.params, entry).values() or [entry.params]:
+                    component.prepare(check_params(component, params, self._folder).values)
         return entries
 
     def _source(self, section: EntrySection | None, at: Location) -> Entry | None:
@@ -90,19 +92,29 @@ class Resolver:
             raise InputError(f"a sweep may have {MAX_SWEEP:,} points at most")
         for name in sweep.keys() & entry.params.keys():
             self._problems.add((*at, "sweep", name), f"{name!r} is in both `with` and `sweep`")
+        set_by_level = _names_by_level(entry.per_level)
+        for name in sweep.keys() & set_by_level:
+            self._problems.add((*at, "sweep", name), f"{name!r} is in both `per_level` and `sweep`")
         for values in itertools.product(*sweep.values()):
             swept = dict(zip(sweep, values, strict=True))
-            settings = _settings(params := entry.params | swept, space)
+            by_level = _by_level(params := entry.params | swept, entry)
+            settings = [*_settings(params, space), *by_level.values()]
             checked = [check_params(component, each, self._folder) for each in settings]
+            lacking = [name for name, _ in checked[0].problems if name in set_by_level - {*params}]
             for name, message in checked[0].problems:
-                if name not in space:  # Tuning will supply it.
+                if name not in space and name not in lacking:  # Those will be supplied.
                     self._problems.add((*at, "sweep" if name in sweep else "with", name), message)
+            for level, own in zip(by_level, checked[len(checked) - len(by_level) :], strict=True):
+                for name, message in own.problems:
+                    if name in entry.per_level[level]:
+                        self._problems.add((*at, "per_level", level, name), message)
             is_sliced = "by_slice" in component.adjustments and checked[0].values.get("by_slice")
             given = list(leaves([each.values for each in checked]))
             yield replace(
                 entry,
                 params=params,
                 swept=swept,
+                needs_per_level=lacking,
                 traits=sliced_traits(entry.traits) if is_sliced else entry.traits,
                 paths=frozenset(leaf for leaf in given if isinstance(leaf, Path)),
                 fingerprint=self._fingerprinter.of(component, settings),
@@ -112,7 +124,7 @@ class Resolver:
     def _tuning(
         self, component: Component, section: DenoiserSection, tune: TuningSection, at: Location
     ) -> Tuning:
-        fixed = section.params.keys() | section.sweep.keys()
+        fixed = section.params.keys() | section.sweep.keys() | _names_by_level(section.per_level)
         given: Space = {name: Range(*ends) for name, ends in tune.ranges.items()} | tune.choices
         if clash := sorted((fixed & given.keys()) | (tune.ranges.keys() & tune.choices.keys())):
             raise InputError(f"{clash[0]!r} is given more than one of a value, a range and choices")
@@ -147,6 +159,14 @@ def training_section(component: Component, given: EntrySection | None) -> EntryS
         )
     except ValidationError:
         raise InputError(f"{component.name} declares a bad `train`: {declared!r}") from None
+
+
+def _by_level(params: Mapping[str, Any], entry: Entry) -> dict[float, Mapping[str, Any]]:
+    return {level: {**params, **own} for level, own in entry.per_level.items()}
+
+
+def _names_by_level(per_level: Mapping[float, Mapping[str, Any]]) -> set[str]:
+    return {name for own in per_level.values() for name in own}
 
 
 def _settings(params: Mapping[str, Any], space: Space) -> list[Mapping[str, Any]]:

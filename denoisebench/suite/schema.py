@@ -146,6 +146,8 @@ class DenoiserSection(SourceSection):
     """The source whose clean items the denoiser's `fit` learns from."""
     stabilise: bool = False
     """Run it inside a transform that makes the noise's variance independent of the signal."""
+    per_level: dict[FiniteFloat, dict[str, Any]] = {}
+    """For each noise level, parameter values that are added to those of `with` or replace them."""
 
 
 class NoiseSection(EntrySection):

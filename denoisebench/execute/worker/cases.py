@@ -33,7 +33,7 @@ def run_case(worker: Worker, task: CaseTask) -> Result:
     spread = math.sqrt(item.values.size) / (task.at.sigma or 1)
     noise_checksum = checksum(sample.noisy - item.values) * spread
     metrics = {name: worker.helper(job.metrics[name], item) for name in task.metrics}
-    denoiser = worker.method(job.denoiser, item, task.tuned)
+    denoiser = worker.method(job.denoiser, item, job.denoiser.at_level(task.at.level, task.tuned))
     result = evaluate_in(worker, denoiser, sample, metrics, task.estimate)
     if result.estimate is None:
         return result

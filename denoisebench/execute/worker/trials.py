@@ -53,7 +53,8 @@ def run_search(worker: Worker, task: SearchTask) -> Result:
             WATCH.step()
             item, sample = task.items[task.grid[index].item], sample_at(index)
             metrics = {task.metric: worker.helper(metric, item)}
-            method = worker.method(job.denoiser, item, setting, is_trial=True)
+            added = job.denoiser.at_level(task.grid[index].level, setting)
+            method = worker.method(job.denoiser, item, added, is_trial=True)
             result = evaluate_in(worker, method, sample, metrics)
             result.or_raise()
             if isinstance(score := result.scores[task.metric], str):
@@ -118,6 +119,7 @@ def _axis(component: Component, name: str, declared: Any, sigma: float, widens: 
         return list(declared)
     types = _types(component.annotation(name))
     scale, is_whole = sigma**declared.sigma_power, int in types and float not in types
+    is_whole |= component.may_be_whole(name) and declared.low % 1 == declared.high % 1 == 0
     return Interval(declared.low * scale, declared.high * scale, is_whole, widens)
 
 
