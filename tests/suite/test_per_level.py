@@ -13,7 +13,7 @@ class Reads:
     def __init__(self, *, file: Path):
         self.value = float(file.read_text())
 
-    def __call__(self, y, sigma, *, gain: float = 1):
+    def __call__(self, y, sigma, *, gain: float = 1000):
         return 0 * y + gain * self.value
 """
 
