@@ -37,4 +37,5 @@ denoisers:
   - qmap-vq
   - nl-means
   - bm3d
+  - auto
 metrics: [snr-gain, psnr, ssim]

@@ -32,8 +32,8 @@ def error_ratio(estimate):
 
 def test_an_image_keeps_its_depth():
     Image.fromarray(np.rint(65535 * (STEP + NOISE)).astype(np.uint16)).save("in.png")
-    said = call("in.png out.png").partition("bm3d at an estimated σ of ")[2]
-    assert float(said.split()[0]) == pytest.approx(0.05, rel=0.1)
+    said = call("in.png out.png").partition("at an estimated σ of ")[2]
+    assert float(said.split()[0]) == pytest.approx(0.05 * 65535, rel=0.1)
     with Image.open("out.png") as image:
         assert image.mode == "I;16"
         assert error_ratio(np.asarray(image) / 65535) < 0.1
@@ -85,7 +85,7 @@ def test_nothing_is_overwritten_unasked(tmp_path):
         call("in.txt in.txt --use identity")
     assert (tmp_path / "in.txt").read_text() == "1\n2\n"
     call("in.txt in.txt --use identity --force")
-    assert (tmp_path / "in.txt").read_text() == "1.0\n2.0\n"
+    assert np.loadtxt("in.txt").tolist() == [1, 2]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,127 @@
+"""What is done to one signal or image of a file: the noise, the denoiser and the units."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import denoisebench
+from denoisebench import FloatArray, InputError, NoiseModel, Risk, Skip
+
+
+class Request(NamedTuple):
+    """What the user has asked for."""
+
+    use: str
+    params: Mapping[str, Any]
+    sigma: float | None
+    """Where integer images run from 0 to 1."""
+    sigma_counts: float | None
+    """In the numbers that the file stores."""
+
+
+@dataclass(frozen=True)
+class Treatment:
+    """A denoiser with all that it needs, for values in a file's own units."""
+
+    use: str
+    params: Mapping[str, Any]
+    noise: NoiseModel
+    """On the denoiser's scale, as is `risk`."""
+    offset: float
+    scale: float
+    value_range: tuple[float, float] | None
+    risk: Risk | None = None
+    reason: str = ""
+    """Why the denoiser was not chosen by its risk."""
+
+    @classmethod
+    def plan(
+        cls, values: FloatArray, request: Request, value_range: tuple[float, float] | None
+    ) -> "Treatment":
+        """Settle the noise and, unless the user has named one, the denoiser."""
+        is_image = values.ndim > 1
+        offset, scale = _image_scale(values, value_range) if is_image else (0.0, 1.0)
+        y = (_denoised_part(values) - offset) / scale
+        if request.sigma_counts is not None:
+            noise = NoiseModel(request.sigma_counts / scale)
+        elif request.sigma is None:
+            noise = denoisebench.estimate_noise(y)
+        elif not (is_image and value_range):
+            noise = NoiseModel(request.sigma / scale)
+        elif request.sigma > 1:
+            raise InputError(
+                f"images run from 0 to 1; did you mean --sigma-counts {request.sigma:g}, or "
+                f"--sigma255 {request.sigma:g}?"
+            )
+        else:
+            noise = NoiseModel(request.sigma)
+        if request.use != "auto":
+            return cls(request.use, request.params, noise, offset, scale, value_range)
+        if request.params:
+            raise InputError("--with sets the parameters of a denoiser, so name one with --use")
+        from denoisebench_plugins.denoisers.auto.choice import choose
+
+        best, risk, reason = choose(y, noise)
+        return cls(best.name, best.params, noise, offset, scale, value_range, risk, reason)
+
+    def __call__(self, values: FloatArray, **facts: Any) -> FloatArray:
+        """The estimate, in the file's own units. `facts` are such as its `sample_rate`."""
+        y = (_denoised_part(values) - self.offset) / self.scale
+        facts |= {"noise": self.noise, "data_range": self.value_range if y.ndim == 1 else (0, 1)}
+        try:
+            estimate = denoisebench.denoise(self.use, y, **facts | dict(self.params))
+        except Skip as reason:
+            raise InputError(f"{self.use} does not apply: {reason}") from None
+        if np.array_equal(estimate, y):  # Scaling there and back would move the last digit.
+            return values
+        estimate = estimate * self.scale + self.offset
+        if values.ndim > 1:
+            return estimate if y.ndim == values.ndim else np.dstack([estimate] * 3)
+        result = values.copy()
+        result[~np.isnan(values)] = estimate
+        return result
+
+    @property
+    def expected_mse(self) -> float:
+        """In the file's own units. With no estimate, it is taken to be a tenth of the noise's."""
+        return (self.risk.positive_mse if self.risk else self.noise.sigma**2 / 10) * self.scale**2
+
+    def describe(self, name: str) -> str:
+        """Say what was found and done, with the options that would do the same."""
+        noise = self.noise
+        origin = "an estimated " if noise.origin == "estimated" else ""
+        level = f"{origin}σ of {noise.sigma * self.scale:.4g}"
+        if self.value_range and self.scale != 1:
+            level += f" counts ({noise.sigma:.3g} of the range)"
+        if not noise.is_white_gaussian:
+            level += f", for {noise.kind} noise"
+        if self.use == "identity" and (self.risk or self.reason):
+            why = self.reason or f"no denoiser was expected to improve it at {level}"
+            return f"Left {name} alone: {why}."
+        settings = "".join(
+            f" --with {key}={value}".replace(", ", ",") for key, value in self.params.items()
+        )
+        gain = f" The expected gain is about {self.risk.gain:.1f} dB." if self.risk else ""
+        return f"Denoised {name} with {self.use}{settings} at {level}.{gain}"
+
+
+def _denoised_part(values: FloatArray) -> FloatArray:
+    """A signal less its missing values, or one colour of a gray image that was saved as three."""
+    if values.ndim == 1:
+        return np.asarray(values[~np.isnan(values)])
+    # A colour method would take noise that is the same in each colour for detail.
+    is_gray = values.shape[2:] == (3,) and bool((values == values[..., :1]).all())
+    return values[..., 0] if is_gray else values
+
+
+def _image_scale(
+    values: FloatArray, value_range: tuple[float, float] | None
+) -> tuple[float, float]:
+    """The offset and scale that bring an image to the range of 0 to 1, which denoisers expect."""
+    if value_range:
+        return 0.0, value_range[1]
+    low, high = float(values.min()), float(values.max())
+    is_on_scale = low == high or (low > -2 and 0.1 < high < 3)  # noise overshoots the range
+    return (0.0, 1.0) if is_on_scale else (low, high - low)

@@ -1,0 +1,78 @@
+"""Finding the candidate of least estimated risk."""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from typing import NamedTuple
+
+from denoisebench import FloatArray, NoiseModel, Risk, RiskEstimator, Skip
+from denoisebench_plugins.denoisers.auto.candidates import (
+    LEAVE_ALONE,
+    Candidate,
+    Ladder,
+    ladders,
+    strongest,
+)
+from denoisebench_plugins.denoisers.auto.excerpts import excerpts
+
+
+class Choice(NamedTuple):
+    """What to denoise some data with."""
+
+    candidate: Candidate
+    risk: Risk | None = None
+    reason: str = ""
+    """Why no risk could be estimated."""
+
+
+def choose(y: FloatArray, noise: NoiseModel) -> Choice:
+    """The candidate to use on a signal, an image or a volume."""
+    try:
+        risk_of = _estimator(y, noise)
+    except Skip as reason:
+        return Choice(strongest(y.shape) if noise.impulses else LEAVE_ALONE, reason=str(reason))
+    rivals = [_descend(ladder, risk_of) for ladder in ladders(y.shape, noise.sigma) if ladder]
+    return min(Choice(LEAVE_ALONE, risk_of(LEAVE_ALONE)), *rivals, key=_cost)
+
+
+def _estimator(y: FloatArray, noise: NoiseModel) -> Callable[[Candidate], Risk]:
+    """The function from a candidate to its risk over the excerpts that have noise."""
+    estimators, shares, refusal = [], list[float](), Skip()
+    parts = excerpts(y)
+    probes = 1 if len(parts) > 2 else None  # Their errors average out.
+    for part, share in parts:
+        try:
+            estimators.append(RiskEstimator(part, noise, probes=probes, seed=len(shares)))
+            shares.append(share)
+        except Skip as reason:
+            refusal = reason
+    if not estimators:
+        raise refusal
+
+    def risk_of(candidate: Candidate) -> Risk:
+        risks = [each(lambda part: candidate(part, noise)) for each in estimators]
+        return Risk.pooled(risks, shares)
+
+    return risk_of
+
+
+def _descend(ladder: Ladder, risk_of: Callable[[Candidate], Risk]) -> Choice:
+    """Walk from the middle of a ladder while the risk falls, in steps that shrink."""
+
+    @cache
+    def choice_at(rung: int) -> Choice:
+        with suppress(Skip):  # A weight may be beyond its solver.
+            return Choice(ladder[rung], risk_of(ladder[rung]))
+        return Choice(ladder[rung])
+
+    best, stride = len(ladder) // 2, max(len(ladder) // 4, 1)
+    while stride:
+        near = [rung for rung in (best, best - stride, best + stride) if 0 <= rung < len(ladder)]
+        better = min(near, key=lambda rung: _cost(choice_at(rung)))
+        best, stride = better, stride // 2 if better == best else stride
+    return choice_at(best)
+
+
+def _cost(choice: Choice) -> float:
+    return choice.risk.mse if choice.risk else math.inf

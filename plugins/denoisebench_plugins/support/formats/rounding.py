@@ -1,0 +1,39 @@
+"""Storing estimates as whole numbers, without losing counts."""
+
+import numpy as np
+
+from denoisebench import FloatArray
+
+_MOST_DRIFT = 0.002
+"""The share of the sum that rounding may gain or lose."""
+_MOST_ADDED = 0.05
+"""The share that rounding may add to the mean squared error, which is 0.2 dB."""
+
+
+def rounded(values: FloatArray) -> FloatArray:
+    """The nearest whole numbers or, where those would lose counts, whole numbers that keep them.
+
+    Faint counts would all round to zero. So each fraction is then carried on to the next sample.
+    """
+    nearest = np.rint(values)
+    if not _drifts(values, nearest):
+        return nearest
+    whole = np.floor(values)
+    lines = np.moveaxis(values - whole, -1, 0) if values.shape[2:] == (3,) else values - whole
+    carried = np.diff(np.rint(np.cumsum(lines)), prepend=0).reshape(lines.shape)
+    return np.asarray(
+        whole + (np.moveaxis(carried, 0, -1) if values.shape[2:] == (3,) else carried)
+    )
+
+
+def rounding_spoils(estimate: FloatArray, mse: float) -> bool:
+    """Whether whole numbers are too coarse for an estimate with this mean squared error."""
+    nearest = np.rint(estimate)
+    return _drifts(estimate, nearest) or bool(
+        np.mean((nearest - estimate) ** 2) > _MOST_ADDED * mse
+    )
+
+
+def _drifts(values: FloatArray, nearest: FloatArray) -> bool:
+    drift = abs(float(np.sum(nearest - values)))
+    return drift > max(_MOST_DRIFT * float(np.abs(values).sum()), values.size**0.5)
