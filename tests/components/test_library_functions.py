@@ -54,13 +54,13 @@ def test_a_compiled_function_names_its_second_argument_in_its_docstring():
 
 
 def test_a_size_is_tuned_in_whole_numbers(project):
-    tune = {"mode": "oracle", "ranges": {"size": [2, 41]}}
-    entry = {"use": "scipy.ndimage:median_filter", "tune": tune}
+    tune = {"mode": "oracle", "ranges": {"size": [1, 25]}}
+    entry = {"use": "scipy.ndimage:uniform_filter1d", "tune": tune}
     results = project.run(entry, tuning_budget=6).results
     chosen = json.loads(results["params"][0])["size"]
     assert type(chosen) is int
-    assert 2 < chosen < 41
-    assert results["mse"].mean() < 0.1**2
+    assert 1 < chosen < 25
+    assert results["mse"].mean() < 0.1**2 / 2
 
 
 def test_an_estimate_in_gray_levels_gets_a_hint():
