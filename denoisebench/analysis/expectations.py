@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from denoisebench.analysis.scores import Scores, tabulate
+from denoisebench.analysis.scores import Scores, Standing, tabulate
 from denoisebench.analysis.statistics import mean
 from denoisebench.api.columns import REAL_NOISE
 from denoisebench.results.manifest import Manifest
@@ -78,6 +78,19 @@ def judge(manifest: Manifest, scores: Sequence[Scores]) -> list[ExpectedValue]:
                 measured = _measure(entry, each, metric, level)
                 found.append(ExpectedValue(entry, source, noise, metric, level, value, *measured))
     return found
+
+
+def outdoing(
+    standing: Standing, levels: Sequence[float], quoted: Sequence[ExpectedValue]
+) -> list[str]:
+    """The names of those quoted with a better average than the best that was measured."""
+    merit = np.where(standing.ranked, standing.sign * standing.average.value, np.nan)
+    best = dict(zip(levels, np.fmax.reduce(merit, axis=0), strict=True))
+    return [
+        each.entry.denoiser
+        for each in quoted
+        if not each.entry.is_limit and standing.sign * each.expected > best.get(each.level, np.nan)
+    ]
 
 
 def _values(entry: Expectation, levels: Sequence[float]) -> dict[float, float]:

@@ -84,7 +84,7 @@ class Standing:
         return np.asarray(self.ranked & ~self.best & self.best.any(axis=0) & is_close)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Scores:
     """Everything that was measured in one scenario: on one source, under one noise."""
 
@@ -106,6 +106,12 @@ class Scores:
     @property
     def ranking(self) -> Standing:
         return next(iter(self.standings.values()))
+
+    @property
+    def noise_names(self) -> Sequence[str]:
+        """What a suite may call its noise."""
+        record = self.manifest.noise_named(self.noise)
+        return record.names if record else [self.noise]
 
     @cached_property
     def told(self) -> list[ToldRecord]:
@@ -144,7 +150,8 @@ def _scores(
 
     ok = rows["status"] == Status.OK
     failed = np.asarray((spread(rows["status"].isin(BROKEN)) == 1).any(axis=(-1, -2)))
-    skipped = ~failed & ~(spread(ok) == 1).any(axis=(-1, -2))
+    # In a merged run, a method may have no rows at all here, and is then not skipped.
+    skipped = ~failed & (np.fmax.reduce(spread(ok), axis=(-1, -2)) == 0)
     seconds = rows["seconds"][ok].groupby(method[ok]).median().reindex(range(len(methods)))
     averager = Averager.choose(
         items=len(items),

@@ -36,8 +36,10 @@ class ResultCache:
             self.store.array(_array_key(key, found, "estimate"), shape) if found.details else None
         )
 
-    def preview(self, key: str | None, found: Result) -> FloatArray | None:
-        """The preview of a result that was found, if it had one."""
+    def preview(self, key: str | None, found: Result, crop: str) -> FloatArray | None:
+        """The preview of a result that was found, if it had one and was asked for this crop."""
+        if found.details.get("preview_crop") != crop:
+            return None
         shape = found.details.get("preview_shape")
         return self.store.array(_array_key(key, found, "preview"), shape) if shape else None
 
@@ -50,11 +52,12 @@ class ResultCache:
         if "reads" in result.details:  # Arrays made from other files may still be in the store.
             result.details.setdefault("first_reads", key_of(result.details["reads"]))
         self.store.put_record(key, [result.status, result.message, scores, result.details])
-        if result.estimate is not None:
+        if result.estimate is not None and "is_only_saved" not in result.details:
             self.store.put_array(_array_key(key, result, "estimate"), result.estimate)
         if result.preview is not None:
             self.store.put_array(_array_key(key, result, "preview"), result.preview)
 
 
 def _array_key(key: str | None, result: Result, name: str) -> str:
-    return f"{key}{result.details.get('first_reads', '')}{name}"
+    crop = result.details.get("preview_crop", "") if name == "preview" else ""
+    return f"{key}{result.details.get('first_reads', '')}{name}{crop}"

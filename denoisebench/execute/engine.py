@@ -48,7 +48,7 @@ def execute(
     with closing(store), open_pool(plan, options, warn) as pool:
         scheduler, results = Scheduler(pool, store.commit_if_due, on_idle), ResultCache(store)
         tuner = Tuner(plan, scheduler, results)
-        scorer = Scorer(plan, scheduler, results, tuner, report)
+        scorer = Scorer(plan, scheduler, results, tuner, report, gives_estimates=options.estimates)
         while waiting:
             size = pool.size()
             wave, waiting = [each for own in waiting[:size] for each in own.items()], waiting[size:]

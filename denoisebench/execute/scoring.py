@@ -6,6 +6,7 @@ keys, and they are found in the cache only if it came out as it did when they we
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import copy
 from functools import cache, partial
 from itertools import groupby
 from math import prod
@@ -25,10 +26,10 @@ from denoisebench.execute.tuning import Tuner
 from denoisebench.plan.plan import Plan
 from denoisebench.plan.scenario import Scenario
 from denoisebench.plan.sources import Source
+from denoisebench.suite.contents import Spot
 
 OnResult = Callable[[Case, Result], None]
 
-MAX_PREVIEWS = 4
 _CHUNK_SAMPLES = 1000
 _CHUNK_VALUES = 2**21
 _LARGE_VALUES = 2**24
@@ -38,8 +39,17 @@ class Scorer:
     """Makes the cases of jobs, and reports each, now or when a worker has answered."""
 
     def __init__(
-        self, plan: Plan, scheduler: Scheduler, results: ResultCache, tuner: Tuner, report: OnResult
+        self,
+        plan: Plan,
+        scheduler: Scheduler,
+        results: ResultCache,
+        tuner: Tuner,
+        report: OnResult,
+        *,
+        gives_estimates: bool = False,
     ) -> None:
+        """With `gives_estimates`, every result that is ok comes with its estimate."""
+        self._gives_estimates = gives_estimates
         self._plan, self._scheduler, self._results = plan, scheduler, results
         self._tuner, self._report = tuner, report
         self._probed: dict[tuple[Job, float, str], tuple[str | None, Mapping[str, str | None]]] = {}
@@ -90,9 +100,7 @@ class Scorer:
         self, scenario: Scenario, cases: list[Case], load: Callable[[str], Item]
     ) -> Iterator[tuple[CaseTask, Receive]]:
         """Report the cases of one job that need no worker, and give a task for each other."""
-        job, levels, results = cases[0].job, sorted(scenario.levels), self._results
-        source, is_early = scenario.source, scenario in self._plan.scenarios[:MAX_PREVIEWS]
-        shown = (source.names[0], levels[len(levels) // 2], 0) if is_early else None
+        job, source, results = cases[0].job, scenario.source, self._results
         unprobed = job.keys_after(None)
         for case in cases:
             item, at = source.summaries[case.at.item], case.at
@@ -109,27 +117,41 @@ class Scorer:
         found = results.find([case.key for case in cases])
         for case in cases:
             item, at = source.summaries[case.at.item], case.at
-            is_shown = (at.item, at.level, at.repeat) == shown
             if ending := case.choice.failure or _inapplicable(job, item.layout):
                 self._report(case, ending)
                 continue
-            known = found.get(case.key) or Result()
-            known.preview = results.preview(case.key, known) if is_shown else None
+            spot = Spot(at.source, at.noise, at.item, at.level)
+            is_shown, crop = at.repeat == 0 and spot in self._plan.shown, self._plan.shown.get(spot)
+            # A copy, so that `found` never holds the arrays of many cases at once.
+            known = copy(found.get(case.key)) or Result()
+            known.preview = results.preview(case.key, known, str(crop)) if is_shown else None
             lacks_preview = is_shown and known.preview is None
             missing = [name for name, key in case.metric_keys.items() if key not in known.scores]
-            if known.status is Status.SKIPPED or not (missing or lacks_preview):
+            needs_worker = bool(missing or lacks_preview)
+            if needs_worker or self._gives_estimates:
+                known.estimate = results.estimate(case.key, known, item.shape)
+                needs_worker |= known.estimate is None
+            if known.status is Status.SKIPPED or not needs_worker:
                 case.reused = True
                 known.scores = {
                     name: known.scores.get(key or "", "") for name, key in case.metric_keys.items()
                 }
                 self._report(case, known)
                 continue
-            if (estimate := results.estimate(case.key, known, item.shape)) is None:
-                # Any scores are of an estimate that is lost.
+            if known.estimate is None:  # Any scores are of an estimate that is lost.
                 known, missing, lacks_preview = Result(), list(job.metrics), is_shown
-            keep = results.store.has_room and case.key is not None and estimate is None
-            wishes = missing, estimate, keep, lacks_preview, case.row in self._probe_rows
-            task = CaseTask(load(case.at.item), case.at, case.choice.tuned, *wishes)
+            task = CaseTask(
+                load(at.item),
+                at,
+                case.choice.tuned,
+                missing,
+                known.estimate,
+                keep=results.store.has_room and case.key is not None and known.estimate is None,
+                is_saved=self._gives_estimates,
+                is_shown=lacks_preview,
+                crop=crop,
+                is_probe=case.row in self._probe_rows,
+            )
             yield task, partial(self._receive, case, item.layout, known)
 
     def _receive(self, case: Case, layout: str, known: Result, result: Result) -> None:
@@ -149,8 +171,9 @@ class Scorer:
             self._results.keep(case.key, result, stored)
         if case.row in self._probe_rows:
             self._probed[job, case.at.level, layout] = job.keys_after(result)
-        if result.preview is None and result.status is Status.OK:
-            result.preview = known.preview
+        if result.status is Status.OK:
+            result.preview = known.preview if result.preview is None else result.preview
+            result.estimate = known.estimate if result.estimate is None else result.estimate
         self._report(case, result)
 
 

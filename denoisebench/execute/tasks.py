@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from denoisebench.api.arrays import FloatArray
 from denoisebench.evaluation.sample import Coordinates, Item
 from denoisebench.suite.entry import Space
+from denoisebench.suite.report import Crop
 
 
 class WorkerSettings(NamedTuple):
@@ -35,8 +36,12 @@ class CaseTask(NamedTuple):
     """From the cache, so that the denoiser need not run."""
     keep: bool = False
     """The cache has room for the estimate."""
+    is_saved: bool = False
+    """The run folder is to hold the estimate, however large it is."""
     is_shown: bool = False
     """The report shows this case, so a preview and the exhibits are wanted."""
+    crop: Crop | None = None
+    """The part of an image for the preview; by default, the worker chooses."""
     is_probe: bool = False
     """Other cases will be reused only if this one comes out as before, so a digest is wanted."""
 

@@ -223,7 +223,7 @@ def rounded(value: float, digits: int = 6) -> float:
 
 def _settings(noise: NoiseRecord) -> dict[str, Any]:
     # Levels are left out, as adding one only adds cases.
-    settings = noise.model_dump(mode="json", exclude={"name", "levels"})
+    settings = noise.model_dump(mode="json", exclude={"name", "levels", "swept"})
     return {f"noise.{name}": value for name, value in settings.items()}
 
 

@@ -15,11 +15,14 @@ from denoisebench.evaluation.sample import Protocol
 from denoisebench.plan.scenario import Scenario
 from denoisebench.plan.sources import Source, unscored
 from denoisebench.processes.hosts import Hosts
+from denoisebench.suite.contents import Contents, Spot, locate
 from denoisebench.suite.entry import Entry
 from denoisebench.suite.load import Suite, SuiteLike, load_suite
 from denoisebench.suite.problems import Problems
+from denoisebench.suite.report import Crop, FigureSection
 
 MAX_CASES = 2_000_000
+MAX_PREVIEWS = 4
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,29 @@ class Plan:
         """The columns that swept parameters get in the results."""
         entries = [*(source.entry for source in self.sources), *self.entries]
         return list({column: None for entry in entries for column in entry.columns})
+
+    @cached_property
+    def contents(self) -> Contents:
+        """All that the suite's `report` can name."""
+        return Contents(
+            [scenario.outline for scenario in self.scenarios],
+            {name for each in self.denoisers for name in (each.name, each.label)},
+            {each.denoiser for each in self.suite.settings.expect},
+            [metric.name for metric in self.suite.metrics],
+            [(kind, label) for kind, label, _ in self.left_out],
+        )
+
+    @cached_property
+    def shown(self) -> dict[Spot, Crop | None]:
+        """The samples that the report shows, each with a box around all its crops, if any."""
+        grids = self.contents.grids
+        unasked = (locate(FigureSection(), [grid]) for grid in grids[:MAX_PREVIEWS])
+        boxes: dict[Spot, Crop | None] = dict.fromkeys(filter(None, unasked))
+        for figure in self.suite.settings.report.figures:
+            if spot := locate(figure, grids):
+                box, crop = boxes.get(spot), figure.crop
+                boxes[spot] = box.around(crop) if box and crop else box or crop
+        return boxes
 
     @property
     def size(self) -> int:
@@ -118,6 +144,8 @@ def make_plan(suite: Suite, hosts: Hosts | None = None) -> Plan:
         _check_held_out(plan, source, problems)
     if suite.denoisers:
         _check_expectations(plan, problems)
+        if sources and not problems.found:
+            problems.found += plan.contents.faults(suite.settings.report)
     problems.raise_any(suite.raw)
     if not sources or (not denoisers and any(kind == "denoiser" for kind, _, _ in left_out)):
         reasons = "".join(f"\n  {label}: {reason}" for _, label, reason in left_out)
@@ -178,9 +206,10 @@ def _check_expectations(plan: Plan, problems: Problems) -> None:
         "denoiser": {denoiser.name for denoiser in suite.denoisers},
         "metric": {entry.name for entry in suite.metrics},
     }
+    has_several = len(suite.sources) + sum(kind == "source" for kind, *_ in suite.left_out) > 1
     absent = tuple(label for _, label, _ in suite.left_out)
     for index, entry in enumerate(suite.settings.expect):
-        if entry.source is None and len(suite.sources) > 1 and entry.check != "none":
+        if entry.source is None and has_several:
             problems.add(("expect", index), "'source' is needed, as the suite has several")
         if entry.noise is None and any(
             n > 1 for name, n in noises_on.items() if entry.source in (None, name)

@@ -10,6 +10,7 @@ from denoisebench.api.errors import InputError
 from denoisebench.evaluation.sample import Coordinates, Protocol
 from denoisebench.evaluation.seeds import seed_of
 from denoisebench.plan.sources import Source, Summary
+from denoisebench.suite.contents import Grid
 from denoisebench.suite.load import Noise
 
 
@@ -31,6 +32,13 @@ class Scenario:
     def size(self) -> int:
         """The number of its samples."""
         return len(self.source.names) * len(self.levels) * self.repeats
+
+    @property
+    def outline(self) -> Grid:
+        """Its names, items and levels, as plain data."""
+        noise = (self.noise.entry.name, self.noise.entry.label) if self.noise else (REAL_NOISE,)
+        shapes = {name: item.shape for name, item in self.source.summaries.items()}
+        return Grid((self.source.name, self.source.entry.label), noise, shapes, self.levels)
 
     def grid(self) -> Iterator[Coordinates]:
         """Its samples, in the order of the results: by item, then level, then repeat."""

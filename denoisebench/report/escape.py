@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from collections import Counter
 
 # An underscore inside a word is never emphasis, and reads better left alone.
 _MARKDOWN = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+](?=[-+ ]|$)")
@@ -24,3 +25,21 @@ def markdown(text: str) -> str:
 def file_stem(text: str) -> str:
     """A name that is safe in any file system, and in `\\includegraphics`."""
     return "-".join(re.findall(r"[a-z0-9]+", text.lower()))[:60].rstrip("-")
+
+
+class Stems:
+    """Gives a `file_stem` that it has not given before."""
+
+    def __init__(self) -> None:
+        self._uses = Counter[str]()
+
+    def __call__(self, text: str) -> str:
+        stem = file_stem(text) or "unnamed"
+        self._uses[stem] += 1
+        return stem if self._uses[stem] == 1 else f"{stem}_{self._uses[stem]}"
+
+
+def shortened(text: str, most: int) -> str:
+    """Cut from the middle, since the end of a name holds swept values and the oracle mark."""
+    text = plain(text)
+    return text if len(text) <= most else f"{text[: most // 2 - 1]}…{text[-(most // 2) :]}"

@@ -34,7 +34,8 @@ def place(figure: Figure, folder: Path, earlier: Path | None) -> bytes:
 
 @cache
 def _drawing_code() -> list[bytes]:
-    return [Path(__file__).with_name(name).read_bytes() for name in ("figures.py", "style.py")]
+    names = "figures.py", "crops.py", "style.py", "ticks.py"
+    return [Path(__file__).with_name(name).read_bytes() for name in names]
 
 
 def _plain(value: object) -> object:

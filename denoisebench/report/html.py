@@ -3,21 +3,17 @@
 from base64 import b64encode
 from collections.abc import Mapping
 from functools import cache
-from io import BytesIO
 from itertools import groupby
 
-import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
-from PIL import Image
 
-from denoisebench.api.arrays import FloatArray
-from denoisebench.report.document import Document
+from denoisebench.report.document import FINDINGS, Document
 from denoisebench.report.escape import file_stem, plain
 
 
 def to_html(document: Document, pictures: Mapping[str, bytes]) -> str:
     """`pictures` holds each figure as a PNG file, by the figure's name."""
-    return template("report.html").render(document=document, pictures=pictures)
+    return template("report.html").render(document=document, pictures=pictures, FINDINGS=FINDINGS)
 
 
 @cache
@@ -33,15 +29,8 @@ def template(name: str) -> Template:
     environment.filters.update(
         plain=plain,
         anchor=file_stem,
-        png=_png,
         data_url=lambda png: f"data:image/png;base64,{b64encode(png).decode()}",
         kind=lambda block: type(block).__name__,
         runs=lambda blocks: [list(run) for _, run in groupby(blocks, type)],
     )
     return environment.get_template(name)
-
-
-def _png(image: FloatArray) -> bytes:
-    buffer = BytesIO()
-    Image.fromarray(np.rint(255 * image).astype(np.uint8)).save(buffer, "png", compress_level=1)
-    return buffer.getvalue()

@@ -1,58 +1,124 @@
-"""`tables.tex`: booktabs tables to `\\input` into a paper."""
+"""LaTeX to `\\input` into a paper of one or two columns: booktabs tables, and figures."""
 
-from denoisebench.report.document import Cell, Document, Table
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from denoisebench.report.document import Cell, Crops, Document, Figure, Table
+from denoisebench.report.escape import Stems
 from denoisebench.report.latex_text import latex as escape
+from denoisebench.report.sections.wording import sentence
 
-_WIDTH = 92
-"""The characters that fit across the text of the article class."""
+_COLUMN, _PAGE, _SCALED_PAGE = 54, 92, 175
+"""The characters that fit across one of two columns, across a page, and there if scaled down."""
 _ROWS_ON_A_PAGE = 42
 _FLOATS_IN_A_ROW = 12
 """LaTeX stops with an error when too many are waiting for a place."""
+_FOR_TABLES = r"% Written by denoisebench. Needs \usepackage{booktabs}, and graphicx to scale."
+_FOR_FIGURES = r"% Written by denoisebench. Needs \usepackage{graphicx} and \graphicspath{{DIR/}}."
 
 
-def to_latex(document: Document) -> str:
-    """The tables of the sections that are typeset."""
-    tables = [
-        _float(table, part, first_row)
-        for section in document.sections
-        for table in section.blocks
-        if section.typeset and isinstance(table, Table)
-        for part in table.split(_WIDTH)
-        for first_row in range(0, len(part.rows), _ROWS_ON_A_PAGE)
-    ]
-    for index in range(_FLOATS_IN_A_ROW, len(tables), _FLOATS_IN_A_ROW):
-        tables[index] = f"\\clearpage\n{tables[index]}"
-    return "\n\n".join([r"% Written by denoisebench. Needs \usepackage{booktabs}.", *tables]) + "\n"
+def latex_files(document: Document) -> dict[str, str]:
+    """`tables.tex` and `figures.tex`, and a file for each table that the suite chose."""
+    typeset = [(s.is_chosen, block) for s in document.sections if s.typeset for block in s.blocks]
+    chosen = [block for is_chosen, block in typeset if is_chosen and isinstance(block, Table)]
+    stems, labels, files, tables = Stems(), Stems(), {}, []
+    for table in chosen or [block for _, block in typeset if isinstance(block, Table)]:
+        label = table.label or f"tab:{labels(f'{document.title} {table.title}')}"
+        floats = list(_table_floats(table, label, _SCALED_PAGE if chosen else _PAGE))
+        tables += floats
+        if chosen:
+            files[f"tables/{stems(label.removeprefix('tab:'))}.tex"] = _file(_FOR_TABLES, floats)
+    files["tables.tex"] = _file(_FOR_TABLES, tables)
+    if figures := [
+        _figure_float(block, block.label or f"fig:{labels(f'{document.title} {block.name}')}")
+        for _, block in typeset
+        if isinstance(block, Figure)
+    ]:
+        files["figures.tex"] = _file(_FOR_FIGURES, figures)
+    return files
 
 
-def _float(table: Table, part: Table, first_row: int) -> str:
-    if part.title and first_row == 0:
-        caption = f"{table.title}. {table.legend()}"
-    else:
-        caption = f"{table.title} (continued)."
-    columns = "@{}" + "l" * part.labels + "r" * (len(part.header) - part.labels) + "@{}"
-    rows = part.rows[first_row : first_row + _ROWS_ON_A_PAGE]
-    return "\n".join(
-        [
-            r"\begin{table}[htbp]",
-            r"\centering\footnotesize\setlength{\tabcolsep}{2.5pt}",
-            rf"\caption{{{escape(caption)}}}",
-            r"\smallskip",
-            rf"\begin{{tabular}}{{{columns}}}",
-            r"\toprule",
-            " & ".join(map(escape, part.header)) + r" \\",
-            r"\midrule",
-            *(" & ".join(map(_cell, row)) + r" \\" for row in rows),
-            r"\bottomrule",
-            r"\end{tabular}",
-            r"\end{table}",
-        ]
+def _file(comment: str, floats: Sequence[str]) -> str:
+    spaced = (
+        f"\\clearpage\n{text}" if index and index % _FLOATS_IN_A_ROW == 0 else text
+        for index, text in enumerate(floats)
     )
+    return "\n\n".join([comment, *spaced]) + "\n"
 
 
-def _cell(cell: Cell) -> str:
-    text = escape(cell.text)
-    parts = [rf"\textbf{{\boldmath {text}}}" if cell.tone == "best" else text]
+def _float(kind: str, lines: Sequence[str], *, is_wide: bool) -> str:
+    name = kind + "*" * is_wide
+    return "\n".join([rf"\begin{{{name}}}[tp]", r"\centering", *lines, rf"\end{{{name}}}"])
+
+
+def _figure_float(figure: Figure, label: str) -> str:
+    is_wide = isinstance(figure.content, Crops)
+    size = r"width=\linewidth,height=0.4\textheight,keepaspectratio"
+    lines = [
+        rf"\includegraphics[{size}]{{figures/{figure.name}.pdf}}",
+        rf"\caption{{{escape(figure.caption)}}}\label{{{label}}}",
+    ]
+    return _float("figure", lines, is_wide=is_wide)
+
+
+def _table_floats(table: Table, label: str, width: int) -> Iterator[str]:
+    """One float, with the parts of a wide table one below another, if they fit on a page."""
+    pages: list[list[Table]] = []
+    for part in table.split(width):
+        for first in range(0, len(part.rows), _ROWS_ON_A_PAGE):
+            piece = replace(part, rows=part.rows[first : first + _ROWS_ON_A_PAGE])
+            if not pages or sum(len(p.rows) + 3 for p in [*pages[-1], piece]) > _ROWS_ON_A_PAGE:
+                pages.append([])
+            pages[-1].append(piece)
+    for page in pages:
+        caption = escape(f"{sentence(table.title)} {table.legend()}")
+        lines = [
+            rf"\caption{{{caption}}}\label{{{label}}}"
+            if page is pages[0]
+            else rf"\caption{{Table~\ref{{{label}}}, continued.}}",
+            r"\footnotesize\setlength{\tabcolsep}{3pt}\providecommand{\resizebox}[3]{#3}",
+            *map(_tabular, page),
+        ]
+        yield _float("table", lines, is_wide=max(piece.width for piece in page) > _COLUMN)
+
+
+def _tabular(table: Table) -> str:
+    """Each value of a cell has a column of its own, so that the slashes line up."""
+    counts = [len(table.stacks(index)) for index in range(len(table.header))]
+    starts = [sum(counts[:index]) + 1 for index in range(len(counts) + 1)]
+    values = ("r" + r"@{\,/\,}c" * (count - 1) for count in counts[table.labels :])
+    lines = [rf"\begin{{tabular}}{{@{{}}{'l' * table.labels}{''.join(values)}@{{}}}}", r"\toprule"]
+    if spans := [(name, starts[span.start], starts[span.stop]) for name, span in table.spans()]:
+        lines.append(_row([_across(stop - start, escape(name)) for name, start, stop in spans]))
+        lines.append("".join(rf"\cmidrule(lr){{{a}-{b - 1}}}" for name, a, b in spans if name))
+    headings = zip(pairwise(starts), table.header, strict=True)
+    lines.append(_row([_across(stop - start, escape(name)) for (start, stop), name in headings]))
+    for index, row in enumerate(table.rows):
+        repeats = table.repeats(index)
+        if index == 0 or (table.labels > 1 and not repeats):
+            lines.append(r"\midrule")
+        lines.append(_row([*[""] * repeats, *map(_cell, row[repeats:], counts[repeats:])]))
+    body = "\n".join([*lines, r"\bottomrule", r"\end{tabular}"])
+    fitted = r"\ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\usebox0}\else\usebox0\fi"
+    return f"\\par\\smallskip\\sbox0{{{body}}}\n{fitted}"
+
+
+def _row(cells: Sequence[str]) -> str:
+    return " & ".join(cells) + r" \\"
+
+
+def _across(columns: int, text: str) -> str:
+    return rf"\multicolumn{{{columns}}}{{c}}{{{text}}}" if columns > 1 else text
+
+
+def _cell(cell: Cell, columns: int) -> str:
+    return " & ".join(map(_value, cell.parts)) if cell.following else _across(columns, _value(cell))
+
+
+def _value(cell: Cell) -> str:
+    style = {"best": r"\textbf{\boldmath %s}", "second": r"\underline{%s}"}.get(cell.tone, "%s")
+    parts = [style % escape(cell.text)]
     if cell.aside:
         parts.append(rf" {{\scriptsize {escape(cell.aside)}}}")
     if len(cell.mark) == 1:

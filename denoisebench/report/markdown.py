@@ -1,6 +1,8 @@
 """`summary.md`: the report without its figures, so that it stands alone."""
 
-from denoisebench.report.document import Cell, Document, Statement, Table
+from itertools import zip_longest
+
+from denoisebench.report.document import SLASH, Cell, Document, Statement, Table
 from denoisebench.report.escape import markdown as escape
 
 
@@ -21,13 +23,24 @@ def _item(statement: Statement) -> str:
 
 def _table(table: Table) -> str:
     rule = ["---" if index < table.labels else "---:" for index in range(len(table.header))]
-    rows = [map(escape, table.header), rule, *(map(_cell, row) for row in table.rows)]
+    pairs = zip_longest(table.groups, table.header)
+    header = [escape(", ".join(filter(None, headings))) for headings in pairs]
+    rows = [header, rule, *(map(_cell, row) for row in table.rows)]
     grid = "\n".join(f"| {' | '.join(row)} |" for row in rows)
-    parts = [f"### {escape(table.title)}", grid, escape(table.legend())]
+    parts = [
+        f"### {escape(table.title)}",
+        grid,
+        escape(table.legend(second="The second is in italics.")),
+    ]
     return "\n\n".join(filter(None, parts))
 
 
 def _cell(cell: Cell) -> str:
-    text = f"**{escape(cell.text)}**" if cell.tone == "best" else escape(cell.text)
+    return SLASH.join(map(_value, cell.parts))
+
+
+def _value(cell: Cell) -> str:
+    stars = {"best": "**", "second": "*"}.get(cell.tone, "")
+    text = f"{stars}{escape(cell.text)}{stars}"
     mark = f"**{cell.mark}**" if cell.tone == "bad" and cell.mark else cell.mark
     return " ".join(filter(None, (text, cell.aside, mark)))

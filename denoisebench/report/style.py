@@ -10,7 +10,7 @@ MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<", ">", "p")
 GRAY = "#666666"
 
 _SETTINGS: dict[Any, Any] = {
-    "font.size": 8.5,
+    "font.size": 8,
     "text.parse_math": False,
     "axes.spines.top": False,
     "axes.spines.right": False,

@@ -1,25 +1,41 @@
 """The summary that `denoisebench run` prints."""
 
-from itertools import groupby
+from collections.abc import Sequence
+from itertools import groupby, pairwise
 
 from rich import box
 from rich.console import Console
 from rich.table import Table as Grid
 from rich.text import Text
 
-from denoisebench.report.document import Cell, Statement, Table
+from denoisebench.report.document import (
+    FINDINGS,
+    GUTTER,
+    SLASH,
+    Cell,
+    Statement,
+    Table,
+    stack_width,
+)
 from denoisebench.report.escape import plain
 from denoisebench.report.sections.outline import compose
 from denoisebench.results.run import Run
 
-_STYLES = {"": "", "best": "bold", "good": "green", "bad": "red", "quiet": "dim"}
+_STYLES = {
+    "": "",
+    "best": "bold",
+    "second": "underline",
+    "good": "green",
+    "bad": "red",
+    "quiet": "dim",
+}
 _BEST = "*"
 
 
 def print_summary(run: Run, console: Console) -> None:
     """Print the tables and then the findings, which so stay on the screen."""
-    answer, *others = compose(run, brief=True).sections
-    for section in [*others, answer]:
+    sections = compose(run, brief=True).sections
+    for section in sorted(sections, key=lambda section: section.title == FINDINGS):
         if isinstance(section.blocks[0], Statement):
             console.print()
         for block in section.blocks:
@@ -48,13 +64,15 @@ def _print_table(table: Table, console: Console) -> None:
                 columns.append([Text(plain(cell.text), _STYLES[cell.tone]) for cell in cells])
             else:
                 heading.justify = "center"
-                columns.append(_aligned(cells))
+                columns.append(_joined(part.stacks(index)))
             grid.add_column(heading, overflow="fold", width=width)
         for row in zip(*columns, strict=True):
             grid.add_row(*row)
+        if part.groups:
+            console.print(_group_headings(part))
         console.print(grid)
     # Bold does not survive in a log.
-    if legend := table.legend(best=f"{_BEST} Best."):
+    if legend := table.legend(f"{_BEST} Best.", "The second is underlined." * console.is_terminal):
         console.print(Text(plain(legend), "dim"))
 
 
@@ -64,13 +82,39 @@ def _fitted(table: Table, width: int) -> list[Table]:
     if len(parts) == 1 or table.labels == 1:
         return parts
     groups = [
-        Table(name, table.header[1:], [row[1:] for row in rows])
+        Table(name, table.header[1:], [row[1:] for row in rows], groups=table.groups[1:])
         for name, rows in groupby(table.rows, lambda row: row[0].text)
     ]
     return groups if all(len(list(group.split(width))) == 1 for group in groups) else parts
 
 
-def _aligned(cells: list[Cell]) -> list[Text]:
+def _group_headings(table: Table) -> Text:
+    """Each is centred over its columns."""
+    headings = []
+    for name, columns in table.spans():
+        width = sum(table.column_width(index) + GUTTER for index in columns) - GUTTER
+        heading = Text(plain(name), "bold")
+        heading.truncate(width, overflow="ellipsis")
+        heading.align("center", width)
+        headings.append(heading)
+    return Text(" " * GUTTER).join(headings)
+
+
+def _joined(stacks: Sequence[Sequence[Cell]]) -> list[Text]:
+    """The cells of a column, with the values before and after each slash lined up."""
+    lines = _aligned(stacks[0])
+    width = 0
+    for before, stack in pairwise(stacks):
+        width += stack_width(before)
+        for line, cell, text in zip(lines, stack, _aligned(stack), strict=True):
+            if cell.text:
+                line.align("left", width)
+                line.append(SLASH).append(text)
+        width += len(SLASH)
+    return lines
+
+
+def _aligned(cells: Sequence[Cell]) -> list[Text]:
     """Line up the values of a column, and likewise its asides and its marks."""
     parts = [
         (plain(cell.text), cell.aside, _BEST if cell.tone == "best" else cell.mark)
@@ -79,10 +123,10 @@ def _aligned(cells: list[Cell]) -> list[Text]:
     values, asides = (max(len(part[index]) for part in parts) for index in (0, 1))
     return [
         Text.assemble(
-            text.rjust(values),
+            " " * (values - len(text)),
+            (text, _STYLES[cell.tone]),
             (aside.rjust(asides + bool(asides and values)), "dim"),
-            f" {mark}" if len(mark) > 1 else mark,
-            style=_STYLES[cell.tone],
+            (f" {mark}" if len(mark) > 1 else mark, _STYLES[cell.tone]),
         )
         for cell, (text, aside, mark) in zip(cells, parts, strict=True)
     ]

@@ -1,6 +1,5 @@
 """The built-in plugin that writes a run's report files."""
 
-from collections import Counter
 from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 from denoisebench.components.hooks import hookimpl
 from denoisebench.report import html, latex, markdown
 from denoisebench.report.document import Block, Document, Figure
-from denoisebench.report.escape import file_stem
+from denoisebench.report.escape import Stems
 from denoisebench.report.gallery import place
 from denoisebench.report.sections.outline import compose
 from denoisebench.results.run import Run
@@ -23,15 +22,20 @@ class ReportWriter:
 
     @hookimpl
     def denoisebench_report(self, run: Run, folder: Path) -> None:
-        """Write summary.md, tables.tex, figures/ and report.html."""
+        """Write summary.md, report.html, figures/ and the LaTeX files."""
         document = _name_files(compose(run)) if self.figures else compose(run).text_only()
         earlier = self.earlier / "figures" if self.earlier else None
         pictures = {
             each.name: place(each, folder / "figures", earlier) for each in document.figures
         }
-        (folder / "summary.md").write_text(markdown.to_markdown(document), encoding="utf-8")
-        (folder / "tables.tex").write_text(latex.to_latex(document), encoding="utf-8")
-        (folder / "report.html").write_text(html.to_html(document, pictures), encoding="utf-8")
+        texts = {
+            "summary.md": markdown.to_markdown(document),
+            "report.html": html.to_html(document, pictures),
+            **latex.latex_files(document),
+        }
+        for name, text in texts.items():
+            (folder / name).parent.mkdir(exist_ok=True)
+            (folder / name).write_text(text, encoding="utf-8")
 
     def warm_up(self) -> None:
         """Load what drawing will need. A thread can do this while the workers compute."""
@@ -42,14 +46,10 @@ class ReportWriter:
 
 def _name_files(document: Document) -> Document:
     """Make each figure's name a safe file name that no other has."""
-    uses: Counter[str] = Counter()
+    unique = Stems()
 
     def name(block: Block) -> Block:
-        if not isinstance(block, Figure):
-            return block
-        stem = file_stem(block.name)
-        uses[stem] += 1
-        return replace(block, name=stem if uses[stem] == 1 else f"{stem}_{uses[stem]}")
+        return replace(block, name=unique(block.name)) if isinstance(block, Figure) else block
 
     sections = [replace(each, blocks=list(map(name, each.blocks))) for each in document.sections]
     return replace(document, sections=sections)

@@ -5,6 +5,8 @@ import time
 from collections import defaultdict
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from denoisebench.api.arrays import FloatArray
 from denoisebench.api.columns import COLUMNS
 from denoisebench.api.errors import Status
@@ -14,11 +16,13 @@ from denoisebench.execute.job import Case
 from denoisebench.plan.plan import Plan
 from denoisebench.results.manifest import ExhibitRecord
 from denoisebench.results.provenance import manifest_of
+from denoisebench.suite.report import Crop
 
 if TYPE_CHECKING:
     from denoisebench.results.run import Run
 
 MAX_TRACEBACKS = 200
+_WHOLE_SIDE = 768
 _ERRATIC = "not repeatable: the same input gave two estimates"
 
 
@@ -37,7 +41,8 @@ class Collector:
         self._bounds: set[tuple[str, str, str, float, str]] = set()
         self._told: set[tuple[str, str, str, str, bool, bool]] = set()
         self._failures: dict[tuple[str, str], Case] = {}
-        self._shown: dict[int, tuple[Case, FloatArray, list[Any]]] = {}
+        self._shown: dict[int, tuple[Case, FloatArray, dict[str, Any]]] = {}
+        self._wholes: dict[tuple[str, str], FloatArray] = {}
 
     def add(self, case: Case, result: Result) -> dict[str, Any]:
         """Keep a result, and give its row."""
@@ -87,7 +92,10 @@ class Collector:
         if result.traceback and len(self._failures) < MAX_TRACEBACKS:
             self._failures.setdefault((name, result.traceback), case)
         if result.preview is not None:
-            self._shown[case.row] = case, result.preview, details["exhibits"]
+            self._shown[case.row] = case, result.preview, details
+            if details["preview_box"] and (at.source, at.item) not in self._wholes:
+                source = next(each for each in self._plan.sources if each.name == at.source)
+                self._wholes[at.source, at.item] = _reduced(source.item(at.item).values)
 
     def finish(self) -> "Run":
         """The run, once every case has been added."""
@@ -95,11 +103,16 @@ class Collector:
         from denoisebench.results.table import frame_of
 
         previews, exhibits = dict[object, Preview](), dict[str, ExhibitRecord]()
-        for _, (case, stack, shown) in sorted(self._shown.items()):
+        for _, (case, stack, details) in sorted(self._shown.items()):
             at, name = case.at, case.job.denoiser.name
-            first = Preview(at.source, at.item, at.level, stack[0], stack[1], {}, at.noise)
-            previews.setdefault((at.source, at.noise), first).estimates[name] = stack[2]
-            for each in shown:
+            box = details["preview_box"] and Crop(**details["preview_box"])
+            whole = self._wholes.get((at.source, at.item))
+            first = Preview(
+                at.source, at.item, at.level, stack[0], stack[1], {}, at.noise, box, whole
+            )
+            earlier = {each.spot[:2] for each in previews.values() if name in each.estimates}
+            previews.setdefault(first.spot, first).estimates[name] = stack[2]
+            for each in () if first.spot[:2] in earlier else details["exhibits"]:
                 exhibits.setdefault(
                     repr(each), ExhibitRecord(method=name, source=at.source, **each)
                 )
@@ -126,3 +139,15 @@ class Collector:
             for (name, text), case in sorted(self._failures.items(), key=lambda each: each[1].row)
         }
         return Run(frame_of(self._rows, manifest), manifest, [*previews.values()], tracebacks)
+
+
+def _reduced(image: FloatArray) -> FloatArray:
+    """The means of square blocks, as small as will make it fit a figure."""
+    side = math.ceil(max(image.shape[:2]) / _WHOLE_SIDE)
+    for axis in (0, 1):
+        starts = np.arange(0, image.shape[axis], side)
+        sizes = np.diff(starts, append=image.shape[axis]).reshape(
+            -1, *[1] * (image.ndim - axis - 1)
+        )
+        image = np.add.reduceat(image, starts, axis) / sizes
+    return image.astype(np.float16).astype(float)  # The run folder keeps no more than that.

@@ -3,7 +3,9 @@
 import json
 import shutil
 import zipfile
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,6 +17,7 @@ from denoisebench.results.migration import with_bounds, with_named_noise
 from denoisebench.results.publish import MANIFEST
 from denoisebench.results.run import Preview, Run
 from denoisebench.results.table import read_table, write_table
+from denoisebench.suite.report import Crop
 
 _RESULTS, _PREVIEWS, _FAILURES = "results.csv", "previews.npz", "failures"
 
@@ -30,9 +33,21 @@ def write_run(run: Run, folder: Path) -> None:
         (folder / _FAILURES).mkdir(exist_ok=True)
         (folder / _FAILURES / name).write_text(text, encoding="utf-8", errors="backslashreplace")
     if run.previews:
-        index = [[p.source, p.item, p.level, list(p.estimates), p.noise] for p in run.previews]
-        stacks = (np.stack([p.clean, p.noisy, *p.estimates.values()]) for p in run.previews)
-        np.savez(folder / _PREVIEWS, *stacks, index=json.dumps(index))
+        _write_previews(run.previews, folder / _PREVIEWS)
+
+
+def _write_previews(previews: Sequence[Preview], path: Path) -> None:
+    index = [
+        [p.source, p.item, p.level, list(p.estimates), p.noise, p.box and dict(p.box)]
+        for p in previews
+    ]
+    stacks = (np.stack([p.clean, p.noisy, *p.estimates.values()]) for p in previews)
+    wholes: dict[str, Any] = {
+        f"whole_{number}": each.whole.astype(np.float16)
+        for number, each in enumerate(previews)
+        if each.whole is not None
+    }
+    np.savez(path, *stacks, index=json.dumps(index), **wholes)
 
 
 def read_run(folder: Path) -> Run:
@@ -81,5 +96,9 @@ def _read_previews(path: Path, results: pd.DataFrame) -> list[Preview]:
             clean, noisy, *stack = stored[f"arr_{number}"]
             noise = named[0] if named else results["noise"][results["source"] == source].min()
             estimates = dict(zip(methods, stack, strict=True))
-            previews.append(Preview(source, item, level, clean, noisy, estimates, str(noise)))
+            box = Crop(**named[1]) if named[1:] and named[1] else None
+            whole = stored[f"whole_{number}"].astype(float) if box else None
+            previews.append(
+                Preview(source, item, level, clean, noisy, estimates, str(noise), box, whole)
+            )
     return previews

@@ -1,11 +1,12 @@
 """`manifest.json`: everything about a run that is not a row of its results."""
 
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from denoisebench.api.traits import Direction, Layout
 from denoisebench.suite.entry import TuningMode
+from denoisebench.suite.report import ReportSection
 from denoisebench.suite.schema import Expectation, LevelScale, ProtocolSection
 
 FORMAT_VERSION = 2
@@ -19,12 +20,34 @@ class ItemRecord(BaseModel):
     checksum: float
 
 
-class SourceRecord(BaseModel):
+class EntryRecord(BaseModel):
+    """What is recorded of every entry of a suite."""
+
+    name: str
+    """Its label, followed by the swept values if there are any."""
+    use: str
+    params: dict[str, Any]
+    swept: dict[str, Any] = {}
+    """Those of its parameters that a sweep set."""
+    display: str = Field(default="", exclude=True)
+    """The name that the suite's `report` gives it, if any."""
+
+    @property
+    def names(self) -> tuple[str, str]:
+        """What a suite may call it: its name, or the label of its whole sweep."""
+        return self.name, self.sweep_label
+
+    @property
+    def sweep_label(self) -> str:
+        """Its name without the swept values, which all points of a sweep share."""
+        first = next(iter(self.swept), None)
+        return self.name if first is None else self.name.rpartition(f" ({first}=")[0]
+
+
+class SourceRecord(EntryRecord):
     """A source. With `real_noise`, none was added to its items, and their level is 0."""
 
     label: str
-    use: str
-    params: dict[str, Any]
     kinds: list[Layout]
     data_range: tuple[float, float] | None
     synthetic: bool
@@ -34,26 +57,25 @@ class SourceRecord(BaseModel):
     citation: str
     terms: str
 
+    @model_validator(mode="before")
+    @classmethod
+    def _name_by_label(cls, fields: Any) -> Any:
+        """A source's label has its swept values already."""
+        return {"name": fields.get("label")} | fields if isinstance(fields, dict) else fields
 
-class NoiseRecord(BaseModel):
+
+class NoiseRecord(EntryRecord):
     """A noise that was added, or one point of its sweep. Its name is the `noise` column."""
 
-    name: str
-    use: str
-    params: dict[str, Any]
     scale: LevelScale
     levels: list[int | float]
     blind: bool
 
 
-class MethodRecord(BaseModel):
-    """One denoiser entry of the suite, or one point of its sweep."""
+class MethodRecord(EntryRecord):
+    """One denoiser entry of the suite, or one point of its sweep. Its name is the `method`."""
 
-    name: str
-    """The `method` column: the label, followed by the swept values if there are any."""
     label: str
-    use: str
-    params: dict[str, Any]
     tuning: TuningMode
     tuned_per_item: bool = False
     optimal: bool
@@ -63,12 +85,9 @@ class MethodRecord(BaseModel):
     citation: str
 
 
-class MetricRecord(BaseModel):
+class MetricRecord(EntryRecord):
     """A metric. Its name is its column in the results."""
 
-    name: str
-    use: str
-    params: dict[str, Any]
     better: Direction
     unit: str
 
@@ -130,6 +149,7 @@ class Manifest(BaseModel, ser_json_inf_nan="strings"):
     methods: list[MethodRecord]
     metrics: list[MetricRecord]
     expect: list[Expectation]
+    report: ReportSection = ReportSection()
     left_out: list[LeftOut]
     notes: list[str]
     exhibits: list[ExhibitRecord]
@@ -147,6 +167,19 @@ class Manifest(BaseModel, ser_json_inf_nan="strings"):
     machine: dict[str, str | int]
     files: list[str] = []
     """What denoisebench wrote into the run folder, and so may replace."""
+
+    @model_validator(mode="after")
+    def _give_display_names(self) -> Self:
+        names = self.report.names
+        for record in (*self.sources, *self.noises, *self.methods, *self.metrics):
+            name, label = record.name, record.sweep_label
+            by_label = names[label] + name.removeprefix(label) if label in names else ""
+            record.display = names.get(name, by_label)
+        return self
+
+    def source_named(self, name: str) -> SourceRecord:
+        """The source that has this name in the results."""
+        return next(source for source in self.sources if source.name == name)
 
     def noise_named(self, name: str) -> NoiseRecord | None:
         """The noise of that name; None for real noise."""

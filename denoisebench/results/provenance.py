@@ -54,7 +54,8 @@ def _entry(entry: Entry) -> dict[str, Any]:
     tuned = {"tuning": entry.mode, "tuned_per_item": bool(entry.tuning and entry.tuning.per_item)}
     levels = {f"{level:g}": own for level, own in entry.per_level.items()}
     params = entry.params | ({"per_level": levels} if levels else {})
-    return vars(entry.traits) | named | tuned | {"params": jsonable(params)}
+    given = {"params": jsonable(params), "swept": jsonable(entry.swept)}
+    return vars(entry.traits) | named | tuned | given
 
 
 def _source(source: Source) -> dict[str, Any]:

@@ -22,6 +22,7 @@ _ALWAYS_WRITTEN = {
     "summary.md",
     "report.html",
     "tables.tex",
+    "figures.tex",
     "previews.npz",
 }
 

@@ -6,7 +6,6 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import (
     BaseModel,
     BeforeValidator,
-    ConfigDict,
     Field,
     FiniteFloat,
     PlainSerializer,
@@ -16,7 +15,9 @@ from pydantic import (
 )
 
 from denoisebench.api.text import name_of
+from denoisebench.suite.fields import Levels, Number, Section, Text, Texts, as_list
 from denoisebench.suite.gate import Gate
+from denoisebench.suite.report import ReportSection
 
 LevelScale = Literal["sigma", "sigma255", "variance", "snr_db", "peak"]
 
@@ -25,25 +26,6 @@ def _name_or_callable(value: Any) -> Any:
     if callable(value) or (isinstance(value, str) and value.strip()):
         return value
     raise ValueError(f"expected a component's name, not {value!r}")
-
-
-def _number(value: Any) -> Any:
-    """Keep 25 an integer, so that tables show a level as it was typed."""
-    value = value.item() if hasattr(value, "item") else value
-    if isinstance(value, str) and "," in value:
-        raise ValueError(f"{value!r} is not a number; write a list as [1, 2], a decimal as 0.5")
-    if type(value) not in (int, float) or not abs(value) < 1e150:
-        raise ValueError(f"expected a finite number, not {value!r}")
-    return value
-
-
-def _as_list(value: Any) -> Any:
-    value = value.tolist() if hasattr(value, "tolist") else value
-    return value if isinstance(value, list | tuple | range) else [value]
-
-
-def _as_text(value: Any) -> Any:
-    return str(value) if type(value) in (int, float) else value
 
 
 def _as_tuning(value: Any) -> Any:
@@ -56,37 +38,10 @@ _Use = Annotated[
     PlainSerializer(name_of),
     WithJsonSchema({"type": "string"}),
 ]
-Number = Annotated[int | float, PlainValidator(_number), WithJsonSchema({"type": "number"})]
-Levels = Annotated[
-    list[Number],
-    Field(min_length=1),
-    BeforeValidator(_as_list, json_schema_input_type=list[float] | float),
-]
-Text = Annotated[str, Field(min_length=1, max_length=200), BeforeValidator(_as_text)]
 Choices = Annotated[list[Any], Field(min_length=1)]
 
 
-class _Section(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, use_attribute_docstrings=True, serialize_by_alias=True
-    )
-
-    @model_validator(mode="before")
-    @classmethod
-    def _tidy(cls, value: Any) -> Any:
-        """Take keys in any letter case, and a key with no value as not given."""
-        if issubclass(cls, EntrySection) and (isinstance(value, str) or callable(value)):
-            return {"use": value}
-        if not isinstance(value, Mapping):
-            return value
-        keys = [str(key).lower() for key in value]
-        if len(set(keys)) < len(keys):
-            raise ValueError(f"{max(keys, key=keys.count)!r} is given twice")
-        given = zip(keys, value.values(), strict=True)
-        return {key: inner for key, inner in given if inner is not None}
-
-
-class EntrySection(_Section):
+class EntrySection(Section):
     """A component and its parameters."""
 
     use: _Use
@@ -95,6 +50,11 @@ class EntrySection(_Section):
     """Values for the component's parameters."""
     label: Text | None = None
     """Its name in results and reports; by default, the text of `use`."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_name(cls, value: Any) -> Any:
+        return {"use": value} if isinstance(value, str) or callable(value) else value
 
     @property
     def shown(self) -> str:
@@ -115,7 +75,7 @@ class SourceSection(EntrySection):
     """If its data or package cannot be had, say so and go on."""
 
 
-class TuningSection(_Section):
+class TuningSection(Section):
     """How to choose a denoiser's parameters for each source and noise level."""
 
     mode: Literal["held-out", "oracle"] = "held-out"
@@ -157,7 +117,7 @@ class NoiseSection(EntrySection):
     """By default `gaussian` or, with `peak`, `poisson`."""
     sweep: dict[str, Choices] = {}
     """Run once for each combination of these parameter values."""
-    sources: Annotated[list[Text], BeforeValidator(_as_list)] = []
+    sources: Texts = []
     """The labels of the sources that it is added to; by default, all."""
     sigma: Levels | None = None
     """Standard deviations, in the units of the data. Images run from 0 to 1."""
@@ -202,7 +162,7 @@ class NoiseSection(EntrySection):
         return self
 
 
-class ProtocolSection(_Section):
+class ProtocolSection(Section):
     """How images are scored. Estimates of 1-D signals are always scored as they are."""
 
     clip_noisy: bool = False
@@ -217,7 +177,7 @@ class ProtocolSection(_Section):
     """How tables combine the per-item scores."""
 
 
-class Expectation(_Section):
+class Expectation(Section):
     """A published or theoretical value, set beside the average that the run measured."""
 
     denoiser: Text
@@ -240,6 +200,11 @@ class Expectation(_Section):
     """How the measured value must compare. `none` shows the value for context only."""
     citation: str = ""
 
+    @property
+    def is_limit(self) -> bool:
+        """It holds at every level, as a theoretical limit does and a method's score does not."""
+        return self.level is None and not self.values
+
     @model_validator(mode="after")
     def _check_values(self) -> Self:
         if (self.value is None) == (not self.values) or (self.values and self.level is not None):
@@ -248,10 +213,10 @@ class Expectation(_Section):
 
 
 def _entries(shape: Any) -> BeforeValidator:
-    return BeforeValidator(_as_list, json_schema_input_type=list[str | shape])
+    return BeforeValidator(as_list, json_schema_input_type=list[str | shape])
 
 
-class SuiteFile(_Section):
+class SuiteFile(Section):
     """A comparison of denoisers."""
 
     name: Text | None = None
@@ -264,7 +229,7 @@ class SuiteFile(_Section):
     sources: Annotated[list[SourceSection], _entries(SourceSection)] = Field(min_length=1)
     noise: Annotated[
         list[NoiseSection],
-        BeforeValidator(_as_list, json_schema_input_type=NoiseSection | list[NoiseSection]),
+        BeforeValidator(as_list, json_schema_input_type=NoiseSection | list[NoiseSection]),
     ] = []
     """One noise or a list of them. Required, unless every source comes with real noise."""
     denoisers: Annotated[list[DenoiserSection], _entries(DenoiserSection)] = Field(min_length=1)
@@ -274,6 +239,8 @@ class SuiteFile(_Section):
     tuning_budget: int = Field(default=24, ge=3, le=10_000)
     """How many settings tuning tries, the same for every denoiser."""
     expect: list[Expectation] = []
+    report: ReportSection = ReportSection()
+    """The tables, figures and names for a paper."""
     gate: Gate = Gate()
     """How far a score may fall below the baseline."""
 

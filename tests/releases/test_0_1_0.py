@@ -57,7 +57,7 @@ def test_its_report_is_rebuilt_and_its_results_are_left_alone(stored):
     assert Path("run/results.csv").read_bytes() == (STORED / "run/results.csv").read_bytes()
     summary = Path("run/summary.md").read_text(encoding="utf-8")
     for part in (
-        "mmse has the best mse",
+        "mmse has the best MSE",
         "On a bound",
         "1 met",
         "Inside the denoisers",

@@ -29,7 +29,7 @@ def chart(run, name):
 def test_the_finding_names_the_winner_and_the_margin():
     run = make_run({"a": 30 + ITEMS, "b": 31 + ITEMS + WOBBLE}, levels=[25])
     assert finding(run) == (
-        "b has the best psnr, ahead of a by 1.00 dB (95% interval 0.91 to 1.09). "
+        "b has the best PSNR, ahead of a by 1.00 dB (95% interval 0.91 to 1.09). "
         "The lead is beyond noise."
     )
     assert "| b | **34.50** ±2.03 |" in summary(run)
@@ -67,8 +67,8 @@ def test_no_interval_clears_zero_beside_a_tie():
 def test_winners_differ_by_level_and_lower_can_be_better():
     by_level = np.array([1.0, 3.0])[:, None, None]
     text = finding(make_run({"a": by_level + ITEMS, "b": 2 + ITEMS}, metric=MSE))
-    assert "a has the best mse at σ = 10, ahead of b by 1 " in text
-    assert "b has the best mse at σ = 25, ahead of a by 1 " in text
+    assert "a has the best MSE at σ = 10, ahead of b by 1 " in text
+    assert "b has the best MSE at σ = 25, ahead of a by 1 " in text
 
 
 def test_a_win_that_noise_decides_is_not_announced_beside_a_clear_one():
@@ -80,7 +80,7 @@ def test_a_win_that_noise_decides_is_not_announced_beside_a_clear_one():
 
 def test_scores_that_differ_by_rounding_share_the_win():
     run = make_run({"a": 30 + ITEMS, "b": 30 + ITEMS + 1e-13})
-    assert finding(run) == "a and b share the best psnr at every noise level."
+    assert finding(run) == "a and b share the best PSNR at every noise level."
 
 
 @pytest.mark.parametrize(
@@ -100,7 +100,7 @@ def test_the_report_says_what_its_intervals_cover(items, repeats, said):
 def test_one_failure_unranks_a_denoiser_and_leaves_no_average(status):
     run = make_run({"a": 30 + ITEMS, "b": 29 + ITEMS, "flaky": 40 + ITEMS})
     spoil(run, "method == 'flaky' and level == 10 and item == 'item3'", status, "it broke")
-    assert finding(run).startswith("a has the best psnr at every noise level")
+    assert finding(run).startswith("a has the best PSNR at every noise level")
     assert "| flaky (not ranked) | failed | 43.50 ±2.05 |" in summary(run)
     assert "flaky, in 1 case (photos, item3, σ = 10): it broke" in summary(run)
 
@@ -160,7 +160,7 @@ def test_an_oracle_is_marked_wherever_it_is_tabulated_or_drawn():
     )
     run.results["params"] = '{"tau": 1.5}'
     lines = [line for line in summary(run).splitlines() if line.startswith("|") and "peek" in line]
-    assert len(lines) == 4 + 8
+    assert len(lines) == 5
     assert all("peek (oracle)" in line for line in lines)
     for figure in compose(run).figures:
         assert "peek (oracle)" in [series.label for series in figure.content.series]

@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from denoisebench.report.latex import to_latex
+from denoisebench.report.latex import latex_files
 from denoisebench.report.latex_text import latex
 from denoisebench.report.sections.outline import compose
 from tests.report.runs import make_run, noisy_scores
@@ -35,7 +35,7 @@ def test_any_label_compiles_with_booktabs_alone(tmp_path):
     run = make_run(
         noisy_scores(dict.fromkeys(LABELS, 30), items=1), sources=[" ".join(LABELS), *captions]
     )
-    (tmp_path / "tables.tex").write_text(to_latex(compose(run)), encoding="utf-8")
+    (tmp_path / "tables.tex").write_text(latex_files(compose(run))["tables.tex"], encoding="utf-8")
     (tmp_path / "paper.tex").write_text(
         r"\documentclass{article}\usepackage{booktabs}"
         r"\begin{document}\listoftables\input{tables}\end{document}"

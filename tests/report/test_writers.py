@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from PIL import Image
 
 from denoisebench.report import escape
-from denoisebench.report.latex import to_latex
+from denoisebench.report.latex import latex_files
 from denoisebench.report.notebook import NotebookRun
 from denoisebench.report.sections.outline import compose
 from denoisebench.report.writers import ReportWriter
@@ -131,7 +131,9 @@ def test_the_latex_compiles(folder, tmp_path):
     many = make_run(
         noisy_scores(dict.fromkeys("abcdefgh", 30), items=1), sources=list(map(str, range(90)))
     )
-    tables = (folder / "tables.tex").read_text(encoding="utf-8") + to_latex(compose(many))
+    tables = (folder / "tables.tex").read_text(encoding="utf-8") + latex_files(compose(many))[
+        "tables.tex"
+    ]
     (tmp_path / "tables.tex").write_text(tables, encoding="utf-8")
     paper = r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{tables}"
     (tmp_path / "paper.tex").write_text(paper + r"\end{document}")
@@ -169,7 +171,7 @@ def test_a_browser_renders_the_page_at_phone_width_with_no_request(folder, tmp_p
     ]
     done = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True)
     seen = json.loads(re.search(r"<body>(.*)</body>", done.stdout, re.DOTALL)[1])
-    assert len(seen["images"]) == 5 + 2 * 5
+    assert len(seen["images"]) == 6
     assert all(seen.pop("images"))
     assert seen == {"overflow": 0, "requests": 0, "opening": "Findings"}
     # A request that the page's own policy stopped would show only here.

@@ -33,6 +33,8 @@ class Options:
     timeout: float
     cache: bool
     cluster: "str | Client | None" = None
+    estimates: bool = False
+    """Every case is to give its estimate, for the run folder."""
 
     def __post_init__(self) -> None:
         counts = [count for count in (self.jobs, self.threads) if count is not None]

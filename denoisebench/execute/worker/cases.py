@@ -8,17 +8,16 @@ import numpy as np
 
 from denoisebench.api.arrays import FloatArray, checksum, digest
 from denoisebench.api.text import as_text
-from denoisebench.api.traits import Layout
 from denoisebench.evaluation.evaluate import evaluate
 from denoisebench.evaluation.method import Bindable, Method
 from denoisebench.evaluation.result import Result
 from denoisebench.evaluation.sample import Sample
 from denoisebench.execute.tasks import CaseTask
 from denoisebench.execute.worker.generators import seed_globally
+from denoisebench.execute.worker.preview import preview_of
 from denoisebench.execute.worker.worker import Worker
 from denoisebench.processes.watch import WATCH
 
-_SHOWN_SAMPLES, _SHOWN_SIDE = 200, 96
 _QUICK_SECONDS = 3.0
 _SECOND_LOOK = 10
 """This call is repeated however slow it is, which then adds a tenth at most."""
@@ -27,7 +26,7 @@ _DISK_BYTES_PER_SECOND = 1e8
 
 
 def run_case(worker: Worker, task: CaseTask) -> Result:
-    """Score one case. The estimate comes back only if the cache should keep it."""
+    """Score one case. The estimate comes back only if it is to be cached or saved."""
     job, item = worker.job, task.item
     sample = worker.sample(item, task.at)
     spread = math.sqrt(item.values.size) / (task.at.sigma or 1)
@@ -40,14 +39,9 @@ def run_case(worker: Worker, task: CaseTask) -> Result:
 
     details = result.details
     if task.is_shown:
-        shown = [item.values, sample.noisy, result.estimate]
-        if item.layout == "volume":
-            shown = [_four_slices(volume) for volume in shown]
-        window = _window(shown[0], item.layout)
-        result.preview = np.stack([each[window] for each in shown])
-        if item.clean is None:
-            result.preview[0] = np.nan
-        details |= {"preview_shape": result.preview.shape, "exhibits": _exhibits(denoiser)}
+        result.preview, box = preview_of(item, sample.noisy, result.estimate, task.crop)
+        details |= {"preview_shape": result.preview.shape, "preview_crop": str(task.crop)}
+        details |= {"preview_box": box and dict(box), "exhibits": _exhibits(denoiser)}
     if task.estimate is not None:
         result.estimate = None
         return result
@@ -66,10 +60,11 @@ def run_case(worker: Worker, task: CaseTask) -> Result:
     )
     first = _thinned(result.estimate) if is_cheap_to_repeat else None
     room = max(_ALWAYS_KEEP_BYTES, seconds * _DISK_BYTES_PER_SECOND)
+    is_kept = task.keep and result.estimate.nbytes <= room
     # A copy, in case the denoiser writes to the same buffer next time.
-    result.estimate = (
-        result.estimate.copy() if task.keep and result.estimate.nbytes <= room else None
-    )
+    result.estimate = result.estimate.copy() if is_kept or task.is_saved else None
+    if task.is_saved and not is_kept:
+        details["is_only_saved"] = True
     if first is not None:
         _repeat(worker, denoiser, sample, first, details)
     return result
@@ -135,27 +130,6 @@ def _told(denoiser: Method, sample: Sample) -> tuple[float, str, str, bool]:
 def _thinned(estimate: FloatArray) -> FloatArray:
     """A copy of enough of its values to compare, so that two large estimates never coexist."""
     return estimate.ravel()[:: estimate.size // 2**20 | 1].copy()
-
-
-def _window(clean: FloatArray, layout: Layout) -> tuple[slice, ...]:
-    """The start of a signal, or the square of an image in which there is the most to see."""
-    if layout == "signal":
-        return (slice(_SHOWN_SAMPLES),)
-    tops, lefts = (np.linspace(0, max(n - _SHOWN_SIDE, 0), 7).astype(int) for n in clean.shape[:2])
-    windows = [
-        (slice(top, top + _SHOWN_SIDE), slice(left, left + _SHOWN_SIDE))
-        for top in tops
-        for left in lefts
-    ]
-    return max(windows, key=lambda window: np.abs(np.diff(clean[window], axis=1)).sum())
-
-
-def _four_slices(volume: FloatArray) -> FloatArray:
-    """The middles of four evenly spaced slices, set two by two in one image."""
-    side = _SHOWN_SIDE // 2
-    top, left = (max(length - side, 0) // 2 for length in volume.shape[1:])
-    slices = volume[len(volume) * np.arange(1, 5) // 5, top : top + side, left : left + side]
-    return np.block([[*slices[:2]], [*slices[2:]]])
 
 
 def _exhibits(denoiser: Method) -> list[dict[str, Any]]:

@@ -7,7 +7,10 @@ These are the `details` that it adds to a result, and what reads them:
     choices, defaults, trials               Tuning: what a search chose, and how to check it.
     is_partial                              The same: a setting gave no score, but might later.
     digest                                  Scoring: what a probe gave.
-    reads, is_mismatched, preview_shape     The cache: files read; other code than the runner's.
+    reads, is_mismatched                    The cache: files read; other code than the runner's.
+    preview_shape, preview_crop             The same: a preview's shape, and the crop asked for.
+    is_only_saved                           The same: the estimate is not for it to keep.
+    preview_box                             The report: where an image's preview lies.
     wall, in_setup                          The scheduler: the task's time; it failed in set-up.
 """
 

@@ -1,10 +1,12 @@
 """What went wrong or was left out, and how the run was made."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 import pandas as pd
 
+from denoisebench.analysis.expectations import ExpectedValue, Outcome
 from denoisebench.api.errors import BROKEN, Status
 from denoisebench.api.text import counted
 from denoisebench.report.document import Statement, Tone
@@ -48,9 +50,16 @@ def case_count(run: Run) -> Iterator[Statement]:
         yield Statement(f"{text} Run with --no-cache to take them together.", lead="Times")
     elif manifest.timing:
         yield Statement(f"taken with {next(iter(manifest.timing))}.", lead="Times", tone="quiet")
+
+
+def left_out(manifest: Manifest, verdicts: Sequence[ExpectedValue]) -> Iterator[Statement]:
+    """A line for each optional entry that could not be had."""
+    unchecked = Counter(each.source for each in verdicts if each.outcome is Outcome.NOT_CHECKED)
     for entry in manifest.left_out:
-        text = f"the {entry.kind} {entry.label}. {entry.reason}"
-        yield Statement(text, lead="Left out")
+        text = f"the {entry.kind} {entry.label}"
+        if entry.kind == "source" and (count := unchecked[entry.label]):
+            text += f", with its {counted(count, 'expected value')}"
+        yield Statement(f"{text}. {entry.reason}", lead="Left out")
 
 
 def problems(run: Run) -> Iterator[Statement]:

@@ -18,7 +18,6 @@ _RULES = {
     "none": "for {names}, the value in brackets is context only",
 }
 _REASONS = {
-    "source": "{0.source} was left out",
     "denoiser": "{0.entry.denoiser} was not run",
     "level": "the level {0.level:g} was not run",
     "item": "{0.entry.item} was not scored",
@@ -33,8 +32,8 @@ _EXACT_RULES = _RULES | {
 
 
 def tally(manifest: Manifest, verdicts: Sequence[ExpectedValue]) -> Iterator[Statement]:
-    """How many expected values were met, and the first few misses."""
-    counts = Counter(verdict.outcome for verdict in verdicts)
+    """How many expected values were met, and the first few misses, on the sources that were run."""
+    counts = Counter(verdict.outcome for verdict in verdicts if verdict.reason != "source")
     checks = (Outcome.MET, Outcome.MISSED, Outcome.NOT_CHECKED)
     if text := ", ".join(f"{counts[outcome]} {outcome}" for outcome in checks if counts[outcome]):
         tone: Tone = "bad" if counts[Outcome.MISSED] else ""
@@ -42,10 +41,11 @@ def tally(manifest: Manifest, verdicts: Sequence[ExpectedValue]) -> Iterator[Sta
     for miss in [each for each in verdicts if each.outcome is Outcome.MISSED][:_MOST_MISSES]:
         entry = miss.entry
         scenario = wording.scenario_name(manifest, entry.item or miss.source, miss.noise)
+        metric = wording.metric_title(wording.metric_named(manifest, miss.metric))
         rule = _rule(entry.check, "it", wording.compact(entry.tolerance))
         yield Statement(
             f"{wording.denoiser_name(manifest, entry.denoiser)} on {scenario} at "
-            f"{wording.level_name(manifest, miss.noise, miss.level)}: {miss.metric} is "
+            f"{wording.level_name(manifest, miss.noise, miss.level)}: {metric} is "
             f"{wording.compact(miss.measured)}, but {rule}, "
             f"{wording.compact(miss.expected)}.",
             lead="Missed",
@@ -57,7 +57,8 @@ def expected_tables(manifest: Manifest, verdicts: Sequence[ExpectedValue]) -> It
     """A table for each scenario and metric that has expected values."""
     groups = defaultdict(list)
     for verdict in verdicts:
-        groups[verdict.source, verdict.noise, verdict.metric].append(verdict)
+        if verdict.reason != "source":  # The findings say that it was left out.
+            groups[verdict.source, verdict.noise, verdict.metric].append(verdict)
     for group in groups.values():
         yield _table(manifest, group)
 
@@ -65,7 +66,7 @@ def expected_tables(manifest: Manifest, verdicts: Sequence[ExpectedValue]) -> It
 def _table(manifest: Manifest, verdicts: Sequence[ExpectedValue]) -> Table:
     noise = verdicts[0].noise
     source = wording.scenario_name(manifest, verdicts[0].source, noise)
-    metric = next(each for each in manifest.metrics if each.name == verdicts[0].metric)
+    metric = wording.metric_named(manifest, verdicts[0].metric)
     # A denoiser with two expectations for one cell gets a second column.
     seen: Counter[object] = Counter()
     columns: dict[tuple[str, int], dict[tuple[str | None, float], ExpectedValue]] = defaultdict(

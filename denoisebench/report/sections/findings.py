@@ -6,14 +6,17 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from denoisebench.analysis.scores import NEGLIGIBLE_DB, Scores
+from denoisebench.analysis.expectations import ExpectedValue, outdoing
+from denoisebench.analysis.scores import NEGLIGIBLE_DB, Scores, Standing
 from denoisebench.analysis.statistics import Average, Basis
 from denoisebench.report.document import Statement
 from denoisebench.report.sections.wording import (
+    denoiser_name,
     level_of,
     listed,
     margin,
     method_name,
+    metric_title,
     score,
     span,
     title,
@@ -22,8 +25,21 @@ from denoisebench.report.sections.wording import (
 _MOST_WINNERS = 4
 
 
-def finding(scores: Scores) -> Statement:
-    """Who wins on one source, at which levels, and how surely."""
+def finding(scores: Scores, quoted: Sequence[ExpectedValue]) -> Statement:
+    """Who wins on one source, at which levels, how surely, and whether any is quoted as better."""
+    sentences = [_winners(scores), *better_quoted(scores, scores.ranking, quoted)]
+    return Statement(" ".join(sentences), lead=title(scores))
+
+
+def better_quoted(scores: Scores, standing: Standing, quoted: Sequence[ExpectedValue]) -> list[str]:
+    """A sentence, if the best that was measured is not the best that is known."""
+    names = [denoiser_name(scores.manifest, n) for n in outdoing(standing, scores.levels, quoted)]
+    return [f"Only measured scores are ranked: a better one is quoted for {listed(names)}."] * bool(
+        names
+    )
+
+
+def _winners(scores: Scores) -> str:
     standing = scores.ranking
     contested, close = standing.best.any(axis=0), standing.tied.any(axis=0)
     # Where some wins are clear, the ones that noise decides are not worth announcing.
@@ -33,8 +49,8 @@ def finding(scores: Scores) -> Statement:
         wins[tuple(np.flatnonzero(standing.best[:, level]).tolist())].append(level)
     if len(wins) > 1 and not clear.any():
         names = _names(scores, [method for winners in wins for method in winners])
-        text = f"{names} take turns for the best {standing.metric.name}, always within noise."
-        return Statement(text, lead=title(scores))
+        metric = metric_title(standing.metric)
+        return f"{names} take turns for the best {metric}, always within noise."
     foremost = sorted(wins, key=lambda winners: -len(wins[winners]))
     sentences = [_win(scores, each, wins[each]) for each in foremost[:_MOST_WINNERS]]
     if len(wins) > _MOST_WINNERS:
@@ -47,7 +63,7 @@ def finding(scores: Scores) -> Statement:
             f"Beware: {_where(scores, swamped.tolist())}, an infinite score decides the "
             "best average, whatever the other cases score."
         )
-    return Statement(" ".join(sentences) or _uncontested(scores), lead=title(scores))
+    return " ".join(sentences) or _uncontested(scores)
 
 
 def _swamped(scores: Scores) -> NDArray[np.intp]:
@@ -66,13 +82,14 @@ def _uncontested(scores: Scores) -> str:
     values = standing.average.value[standing.ranked]
     extent = span([score(value, standing.metric.unit) for value in (values.min(), values.max())])
     amount = f"{extent} {standing.metric.unit}".strip()
-    return f"{names} scores {amount} in {standing.metric.name}, with no other denoiser to rank."
+    metric = metric_title(standing.metric)
+    return f"{names} scores {amount} in {metric}, with no other denoiser to rank."
 
 
 def _win(scores: Scores, winners: Sequence[int], levels: Sequence[int]) -> str:
     standing, metric = scores.ranking, scores.ranking.metric
     verb = "has" if len(winners) == 1 else "share"
-    claim = f"{_names(scores, winners)} {verb} the best {metric.name}"
+    claim = f"{_names(scores, winners)} {verb} the best {metric_title(metric)}"
     if len(scores.levels) > 1:
         claim += f" {_where(scores, levels)}"
     contested = [level for level in levels if standing.ranked[:, level].sum() > len(winners)]

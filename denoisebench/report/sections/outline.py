@@ -2,14 +2,25 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 
 from denoisebench.analysis.expectations import ExpectedValue, Outcome, judge
 from denoisebench.analysis.gap import gap_to_optimum
 from denoisebench.analysis.scores import Scores, Standing, tabulate
-from denoisebench.report.document import Block, Document, Figure, Section, Statement, Table
-from denoisebench.report.sections import charts, circumstances, expected, samples, tables
+from denoisebench.analysis.sweeps import sweeps
+from denoisebench.report.document import (
+    FINDINGS,
+    Block,
+    Document,
+    Figure,
+    Section,
+    Statement,
+    Table,
+)
+from denoisebench.report.sections import charts, chosen, circumstances, expected, tables
+from denoisebench.report.sections.exhibits import exhibit_block
 from denoisebench.report.sections.findings import finding
+from denoisebench.report.sections.sweeps import sweep_figures, sweep_tables
 from denoisebench.report.sections.tuning import tuning_table
 from denoisebench.results.run import Run
 
@@ -25,6 +36,8 @@ def compose(run: Run, *, brief: bool = False) -> Document:
     manifest, limits = run.manifest, BRIEF if brief else FULL
     sources = tabulate(run)
     verdicts = judge(manifest, sources)
+    # A terminal has no room to repeat what the suite's own tables show.
+    detailed = chosen.untabled(run, sources) if brief else sources
     names = {method.name for method in manifest.methods}
 
     def is_context(verdict: ExpectedValue) -> bool:
@@ -37,17 +50,28 @@ def compose(run: Run, *, brief: bool = False) -> Document:
         place = scores.source.label, scores.noise, standing.metric.name
         return [each for each in verdicts if (each.source, each.noise, each.metric) == place]
 
+    def quoted(scores: Scores, standing: Standing) -> list[ExpectedValue]:
+        return list(filter(is_quoted, on(scores, standing)))
+
     def score_blocks() -> Iterator[Block | None]:
-        for scores in sources:
+        if not (brief or manifest.report.tables):
+            yield chosen.overview_table(sources, verdicts)
+        for scores in detailed:
             for standing in scores.standings.values():
                 if standing is scores.ranking or standing.scored_items:
-                    quoted = list(filter(is_quoted, on(scores, standing)))
-                    yield tables.score_table(scores, standing, quoted)
-        drawn = (
-            charts.level_figure(each, list(filter(is_context, on(each, each.ranking))))
-            for each in sources
-        )
-        yield from _first(0 if brief else _MOST_CHARTS, drawn)
+                    yield tables.score_table(scores, standing, quoted(scores, standing))
+        yield from _first(0 if brief else _MOST_CHARTS, chain.from_iterable(map(drawn, sources)))
+
+    def drawn(scores: Scores) -> Iterator[Figure | None]:
+        yield charts.level_figure(scores, list(filter(is_context, on(scores, scores.ranking))))
+        if not gap_to_optimum(scores):  # The gap is a paired difference already.
+            yield charts.difference_figure(scores)
+
+    def sweep_blocks() -> Iterator[Block | None]:
+        found = list(sweeps(sources))
+        yield from chain.from_iterable(map(sweep_tables, found))
+        figures = chain.from_iterable(map(sweep_figures, found))
+        yield from _first(0 if brief else _MOST_CHARTS, figures)
 
     def gap_blocks() -> Iterator[Block | None]:
         gaps = [(scores, gap) for scores in sources if (gap := gap_to_optimum(scores))]
@@ -59,15 +83,22 @@ def compose(run: Run, *, brief: bool = False) -> Document:
         return Section(title, list(_within(limits, blocks)), typeset=typeset)
 
     answer = [
-        *_within(limits, (finding(scores) for scores in sources)),
+        *_within(limits, (finding(each, quoted(each, each.ranking)) for each in sources)),
         *expected.tally(manifest, verdicts),
         *circumstances.case_count(run),
+        *circumstances.left_out(manifest, verdicts),
     ]
-    compared = [verdict for verdict in verdicts if not is_quoted(verdict)]
+    tabled = {(each.source.name, each.noise) for each in sources if each not in detailed}
+    compared = [v for v in verdicts if not is_quoted(v) and (v.source, v.noise) not in tabled]
+    own = chain(
+        chosen.chosen_tables(run, sources, verdicts), () if brief else chosen.chosen_figures(run)
+    )
     sections = [
-        Section("Findings", answer),
+        replace(section("Results", own, typeset=True), is_chosen=True),
+        Section(FINDINGS, answer),
         section("Scores", score_blocks(), typeset=True),
         section("Gap to the optimal denoiser", gap_blocks(), typeset=True),
+        section("Swept parameters", sweep_blocks(), typeset=True),
         section("Tuning", (tuning_table(scores) for scores in sources)),
         section(
             "Measured against expected values",
@@ -78,12 +109,12 @@ def compose(run: Run, *, brief: bool = False) -> Document:
     ]
     if not brief:
         times = (charts.time_figure(scores) for scores in sources)
-        previews = (samples.preview_figure(manifest, preview) for preview in run.previews)
-        exhibits = (samples.exhibit_block(manifest, exhibit) for exhibit in manifest.exhibits)
-        items = (tables.item_table(scores) for scores in sources)
+        previews = chosen.unasked_figures(run)
+        exhibits = (exhibit_block(manifest, exhibit) for exhibit in manifest.exhibits)
+        items = (chosen.item_table(scores, verdicts) for scores in sources)
         sections[-1:-1] = [
-            section("Quality against time", _first(_MOST_EXTRAS, times)),
-            section("What the denoisers did", _first(_MOST_EXTRAS, previews)),
+            section("Quality against time", _first(_MOST_EXTRAS, times), typeset=True),
+            section("What the denoisers did", _first(_MOST_EXTRAS, previews), typeset=True),
             section("Inside the denoisers", _first(_MOST_CHARTS, exhibits)),
             section("Scores by item", items, typeset=True),
         ]

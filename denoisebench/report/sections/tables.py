@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,17 +10,19 @@ import numpy as np
 from denoisebench.analysis.expectations import ExpectedValue
 from denoisebench.analysis.gap import Gap
 from denoisebench.analysis.scores import Scores, Standing
-from denoisebench.analysis.statistics import Basis, mean
+from denoisebench.analysis.statistics import Basis
 from denoisebench.api.text import counted
 from denoisebench.report.document import Cell, Table
 from denoisebench.report.sections import wording
+from denoisebench.report.sections.findings import better_quoted
+from denoisebench.report.sections.quantities import Quantity, gap_of
+from denoisebench.results.manifest import Manifest
 
-_MOST_ITEMS = 12
 _MODEL = "(model)"
-_TIED, _PARTIAL = "†", "‡"
+_TIED, PARTIAL = "†", "‡"
 _LEGEND = {
     _TIED: "Tied with the best by paired tests at 5% over the whole table.",
-    _PARTIAL: "Not ranked, as it lacks cases that others have.",
+    PARTIAL: "Not ranked, as it lacks cases that others have.",
 }
 
 
@@ -29,34 +31,29 @@ def score_table(scores: Scores, standing: Standing, context: Sequence[ExpectedVa
     header = ["denoiser", *level_header(scores)]
     rows = [
         [
-            _label(scores, method),
-            *(_score(scores, standing, method, level) for level in range(len(scores.levels))),
+            label_cell(scores, method),
+            *(score_cell(scores, standing, method, level) for level in range(len(scores.levels))),
         ]
         for method in range(len(scores.methods))
     ]
-    marks = {cell.mark for row in rows for cell in row}
     notes = [
         coverage(scores, standing),
-        *(f"{mark} {meaning}" for mark, meaning in _LEGEND.items() if mark in marks),
+        *mark_notes(rows),
         *oracle_note(scores),
-        *_told_notes(scores),
+        *told_notes(scores),
     ]
 
     quoted: dict[tuple[str, str], dict[float, float]] = defaultdict(dict)
     for verdict in context:
         quoted[verdict.entry.denoiser, verdict.entry.citation][verdict.level] = verdict.expected
-    cited = defaultdict(list)
-    for (name, citation), values in quoted.items():
+    for (name, _), values in quoted.items():
         texts = [
             wording.score(values.get(level, math.nan), standing.metric.unit)
             for level in scores.levels
         ]
-        rows.append([Cell(text, tone="quiet") for text in [f"{name} (quoted)", *texts]])
-        cited[citation].append(name)
-    notes += [
-        wording.cited(f"Quoted, not measured here: {wording.listed(names)}", citation)
-        for citation, names in cited.items()
-    ]
+        label = wording.quoted_name(scores.manifest, name)
+        rows.append([Cell(text, tone="quiet") for text in [label, *texts]])
+    notes += [*quoted_note(scores.manifest, context), *better_quoted(scores, standing, context)]
 
     if standing is scores.ranking and not np.isnan(scores.seconds).all():
         header.append("time")
@@ -69,41 +66,21 @@ def score_table(scores: Scores, standing: Standing, context: Sequence[ExpectedVa
 
 def gap_table(scores: Scores, gap: Gap) -> Table:
     """Each method's gap to the optimum."""
+    quantity = gap_of(scores, gap)
     rows = [
-        [_label(scores, method)]
-        + [
-            wording.estimate_cell(gap.estimate[method, level], gap.unit)
-            if gap.known[method, level]
-            else _absent(scores, method, level)
-            for level in range(len(scores.levels))
-        ]
+        [label_cell(scores, method)]
+        + [gap_cell(scores, quantity, method, level) for level in range(len(scores.levels))]
         for method in np.flatnonzero(gap.known.any(axis=1)).tolist()
     ]
     paired = scores.ranking.averager.basis is not Basis.NOTHING
     name = wording.method_name(scores.methods[gap.optimum])
-    ratio = f"10 log10 of the mean {gap.metric} over that of {name}"
-    note = ratio if gap.is_ratio else f"How much worse {gap.metric} is than with {name}"
+    metric = wording.metric_title(wording.metric_named(scores.manifest, gap.metric))
+    ratio = f"10 log10 of the mean {metric} over that of {name}"
+    note = ratio if gap.is_ratio else f"How much worse {metric} is than with {name}"
     note += ", with a paired 95% interval." if paired else "."
     header = ["denoiser", *level_header(scores)]
     title = f"{wording.title(scores)}: {wording.gap_name(scores, gap)}"
     return Table(title, header, rows, [note, *oracle_note(scores)])
-
-
-def item_table(scores: Scores) -> Table | None:
-    """The ranking metric on each item, for a few items whose names mean something."""
-    if scores.source.synthetic or not 1 < len(scores.items) <= _MOST_ITEMS:
-        return None
-    standing = scores.ranking
-    values = mean(standing.cases)
-    rows = [
-        [Cell(item), _label(scores, method)]
-        + [Cell(wording.score(value, standing.metric.unit)) for value in values[method, :, index]]
-        for index, item in enumerate(scores.items)
-        for method in range(len(scores.methods))
-    ]
-    title = f"{wording.title(scores)}: {wording.metric_name(standing.metric)} on each item"
-    header = ["item", "denoiser", *level_header(scores)]
-    return Table(title, header, rows, oracle_note(scores), labels=2)
 
 
 def coverage(scores: Scores, standing: Standing) -> str:
@@ -125,27 +102,47 @@ def coverage(scores: Scores, standing: Standing) -> str:
             return f"{averaged}: too few for an interval."
 
 
+def mark_notes(rows: Sequence[Sequence[Cell]]) -> list[str]:
+    """What the marks in these cells mean."""
+    marks = {cell.mark for row in rows for whole in row for cell in whole.parts}
+    return [f"{mark} {meaning}" for mark, meaning in _LEGEND.items() if mark in marks]
+
+
+def quoted_note(manifest: Manifest, quoted: Sequence[ExpectedValue]) -> list[str]:
+    """Where quoted values come from, if there are any."""
+    cited = defaultdict(list)
+    for each in quoted:
+        cited[each.entry.citation].append(wording.denoiser_name(manifest, each.entry.denoiser))
+    parts = (wording.cited(wording.listed(names), where)[:-1] for where, names in cited.items())
+    return [f"Quoted, not measured here: {'; '.join(parts)}."] * bool(cited)
+
+
 def level_header(scores: Scores) -> list[str]:
     """The headings of a source's levels."""
     return [wording.level_of(scores, level) for level in scores.levels]
 
 
-def oracle_note(scores: Scores) -> list[str]:
-    """A warning, if any method was tuned on the scored data."""
-    oracle = any(method.tuning == "oracle" for method in scores.methods)
+def oracle_note(scores: Scores, among: Container[str] | None = None) -> list[str]:
+    """A warning, if any method, or any `among` these, was tuned on the scored data."""
+    methods = (each for each in scores.methods if among is None or each.name in among)
+    oracle = any(method.tuning == "oracle" for method in methods)
     return ["An oracle was tuned on the scored data, which flatters it."] if oracle else []
 
 
-def _told_notes(scores: Scores) -> Iterator[str]:
-    if any(each.origin.endswith("estimated") for each in scores.told):
+def told_notes(scores: Scores, among: Container[str] | None = None) -> Iterator[str]:
+    """What the methods were told of the noise, unless that was its true σ."""
+    told = [each for each in scores.told if among is None or each.method in among]
+    if any(each.origin.endswith("estimated") for each in told):
         yield "Denoisers were told an estimate of the noise, made from each noisy item."
-    if own := [each.method for each in scores.told if each.origin.startswith(("set", "scaled"))]:
-        yield f"The suite set or scaled the σ of {wording.listed(own)}."
-    if any(each.is_more_than_sigma for each in scores.told):
+    if own := [each.method for each in told if each.origin.startswith(("set", "scaled"))]:
+        names = (wording.denoiser_name(scores.manifest, name) for name in own)
+        yield f"The suite set or scaled the σ of {wording.listed(names)}."
+    if any(each.is_more_than_sigma for each in told):
         yield f"{_MODEL} Given the noise model, and not only σ."
 
 
-def _label(scores: Scores, method: int) -> Cell:
+def label_cell(scores: Scores, method: int) -> Cell:
+    """A method's name, with what a reader must know to compare it with others."""
     name = wording.method_name(scores.methods[method])
     if any(
         each.method == scores.methods[method].name and each.is_more_than_sigma
@@ -155,18 +152,27 @@ def _label(scores: Scores, method: int) -> Cell:
     return Cell(name if scores.ranking.reliable[method] else f"{name} (not ranked)")
 
 
-def _score(scores: Scores, standing: Standing, method: int, level: int) -> Cell:
+def score_cell(scores: Scores, standing: Standing, method: int, level: int) -> Cell:
+    """An average with its interval and marks, or why there is none."""
     at = method, level
     if np.isnan(standing.average.value[at]):
-        return _absent(scores, method, level)
+        return absent_cell(scores, method, level)
     return replace(
         wording.estimate_cell(standing.average[at], standing.metric.unit),
-        mark=_TIED if standing.tied[at] else _PARTIAL if standing.partial[at] else "",
+        mark=_TIED if standing.tied[at] else PARTIAL if standing.partial[at] else "",
         tone="best" if standing.best[at] else "",
     )
 
 
-def _absent(scores: Scores, method: int, level: int) -> Cell:
+def gap_cell(scores: Scores, gap: Quantity, method: int, level: int) -> Cell:
+    """A gap with its interval, or why there is none."""
+    if not gap.known[method, level]:
+        return absent_cell(scores, method, level)
+    return wording.estimate_cell(gap.average[method, level], gap.unit)
+
+
+def absent_cell(scores: Scores, method: int, level: int) -> Cell:
+    """Why there is no score."""
     if scores.failed[method, level]:
         return Cell("failed", tone="bad")
     return Cell("skipped" if scores.skipped[method, level] else wording.ABSENT, tone="quiet")

@@ -1,7 +1,9 @@
 """Numbers and names as every part of a report writes them."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any
 
 from denoisebench.analysis.gap import Gap
@@ -13,6 +15,8 @@ from denoisebench.results.manifest import Manifest, MethodRecord, MetricRecord, 
 
 ABSENT = "–"
 
+_ABBREVIATION = re.compile(r"(ms-)?(p?snr|[df]?ssim|[nr]*mse|mae|lpips|niqe|sure)(-y)?(?=$|[-_ ])")
+"""Those that the field writes in capitals."""
 _SCALES = {
     "sigma": ("σ = {}", "noise σ"),
     "sigma255": ("σ = {}", "noise σ (gray levels of 255)"),
@@ -27,9 +31,11 @@ def compact(value: float, digits: int = 6) -> str:
     return _typeset(f"{value:.{digits}g}")
 
 
-def score(value: float, unit: str, *, like: float | None = None) -> str:
-    """Two decimals for dB, and otherwise about four significant digits, of `like` if given."""
+def score(value: float, unit: str, *, like: float | None = None, digits: int | None = None) -> str:
+    """With `digits` decimals, or two for dB, or about four significant digits of it or `like`."""
     size = abs(value if like is None else like)
+    if digits is not None:
+        return _typeset(f"{value:z.{digits}f}")
     if unit == "dB":
         return _typeset(f"{value:z.2f}")
     if 0.01 <= size < 1:
@@ -48,16 +54,17 @@ def margin(value: float, unit: str) -> str:
     return score(value, unit) if abs(value) >= 0.005 else compact(value, 1)
 
 
-def estimate_cell(estimate: Average, unit: str) -> Cell:
+def estimate_cell(estimate: Average, unit: str, digits: int | None = None) -> Cell:
     """An average with its interval."""
     value, low, high = float(estimate.value), float(estimate.low), float(estimate.high)
+    written = partial(score, unit=unit, digits=digits)
     if math.isnan(low):
         aside = ""
     elif math.isclose(high - value, value - low, rel_tol=1e-3, abs_tol=1e-12 * abs(low)):
-        aside = "±" + score(high - value, unit, like=value)
+        aside = "±" + written(high - value, like=value)
     else:
-        aside = f"({score(low, unit)} to {score(high, unit)})"
-    return Cell(score(value, unit), aside)
+        aside = f"({written(low)} to {written(high)})"
+    return Cell(written(value), aside)
 
 
 def time_unit(seconds: float) -> tuple[float, str]:
@@ -73,27 +80,53 @@ def duration(seconds: float) -> str:
 
 def method_name(method: MethodRecord) -> str:
     """A method's name, marked if it is an oracle."""
-    mark = "oracle per item" if method.tuned_per_item else "oracle"
-    return f"{method.name} ({mark})" if method.tuning == "oracle" else method.name
+    mark = " (oracle per item)" if method.tuned_per_item else " (oracle)"
+    return (method.display or method.name) + mark * (method.tuning == "oracle")
 
 
 def denoiser_name(manifest: Manifest, name: str) -> str:
     """As `method_name`, for a name that need not be one of the run's methods."""
-    return next((method_name(each) for each in manifest.methods if each.name == name), name)
+    found = (method_name(each) for each in manifest.methods if each.name == name)
+    return next(found, manifest.report.names.get(name, name))
+
+
+def quoted_name(manifest: Manifest, name: str) -> str:
+    """The name of a method whose scores come from elsewhere."""
+    return f"{denoiser_name(manifest, name)} (quoted)"
+
+
+def metric_title(metric: MetricRecord) -> str:
+    """What every heading and sentence calls a metric, as in "PSNR" or "SNR gain"."""
+    found = _ABBREVIATION.match(metric.name)
+    if metric.display or not found:
+        return metric.display or metric.name
+    return found[0].upper() + re.sub(r"^[-_]", " ", metric.name[found.end() :])
+
+
+def metric_named(manifest: Manifest, name: str) -> MetricRecord:
+    """The metric that has this column."""
+    return next(each for each in manifest.metrics if each.name == name)
 
 
 def metric_name(metric: MetricRecord) -> str:
-    """A metric's name with its unit."""
-    return f"{metric.name} ({metric.unit})" if metric.unit else metric.name
+    """A metric's title with its unit."""
+    return with_unit(metric_title(metric), metric.unit)
+
+
+def with_unit(quantity: str, unit: str) -> str:
+    """As in "PSNR (dB)"."""
+    return f"{quantity} ({unit})" if unit else quantity
 
 
 def gap_name(scores: Scores, gap: Gap) -> str:
     """As in "gap to mmse (dB)"."""
-    return f"gap to {method_name(scores.methods[gap.optimum])}" + f" ({gap.unit})" * bool(gap.unit)
+    return with_unit(f"gap to {method_name(scores.methods[gap.optimum])}", gap.unit)
 
 
 def scenario_name(manifest: Manifest, source: str, noise: str) -> str:
     """A source's label, with its noise if the run has several."""
+    source = next((each.display for each in manifest.sources if each.name == source), "") or source
+    noise = next((each.display for each in manifest.noises if each.name == noise), "") or noise
     return f"{source}, {noise} noise" if len(manifest.noises) > 1 else source
 
 

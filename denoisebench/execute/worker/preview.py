@@ -1,0 +1,45 @@
+"""The part of a case that the report shows."""
+
+import numpy as np
+
+from denoisebench.api.arrays import FloatArray
+from denoisebench.evaluation.sample import Item
+from denoisebench.suite.report import Crop
+
+_SHOWN_SAMPLES, _SHOWN_SIDE = 200, 96
+
+
+def preview_of(
+    item: Item, noisy: FloatArray, estimate: FloatArray, crop: Crop | None
+) -> tuple[FloatArray, Crop | None]:
+    """A stack of the clean data, or NaN, the noisy data and the estimate; and an image's box."""
+    arrays = [item.values, noisy, estimate]
+    if item.layout == "signal":
+        parts = [each[:_SHOWN_SAMPLES] for each in arrays]
+    elif item.layout == "volume":
+        parts = list(map(_four_slices, arrays))
+    else:
+        crop = crop or _busiest_square(item.values)
+        parts = [each[crop.window()] for each in arrays]
+    stack = np.stack(parts)
+    if item.clean is None:
+        stack[0] = np.nan
+    return stack, crop
+
+
+def _busiest_square(image: FloatArray) -> Crop:
+    height, width = (min(length, _SHOWN_SIDE) for length in image.shape[:2])
+    boxes = (
+        Crop(left=left, top=top, width=width, height=height)
+        for top in np.linspace(0, image.shape[0] - height, 7).astype(int).tolist()
+        for left in np.linspace(0, image.shape[1] - width, 7).astype(int).tolist()
+    )
+    return max(boxes, key=lambda box: np.abs(np.diff(image[box.window()], axis=1)).sum())
+
+
+def _four_slices(volume: FloatArray) -> FloatArray:
+    """The middles of four evenly spaced slices, set two by two in one image."""
+    side = _SHOWN_SIDE // 2
+    top, left = (max(length - side, 0) // 2 for length in volume.shape[1:])
+    slices = volume[len(volume) * np.arange(1, 5) // 5, top : top + side, left : left + side]
+    return np.block([[*slices[:2]], [*slices[2:]]])

@@ -1,0 +1,128 @@
+"""What the denoisers did to one item: crops of an image, or traces of a signal."""
+
+import numpy as np
+
+from denoisebench.api.arrays import FloatArray
+from denoisebench.api.layouts import spatial_axes
+from denoisebench.report.document import Crops, Figure, Overview, Series, Tile, Traces
+from denoisebench.report.sections import wording
+from denoisebench.report.sections.charts import MOST_SERIES
+from denoisebench.report.sections.selection import picked
+from denoisebench.results.manifest import MetricRecord
+from denoisebench.results.run import Preview, Run
+from denoisebench.suite.report import FigureSection
+
+UNASKED = FigureSection(residuals=True)
+"""How an item is shown that the suite did not choose."""
+
+
+def comparison_figure(run: Run, preview: Preview, section: FigureSection) -> Figure:
+    """The preview as the section asks. Any crop must lie within it."""
+    manifest = run.manifest
+    item = manifest.report.names.get(preview.item, preview.item)
+    shape = manifest.source_named(preview.source).items[preview.item].shape
+    scenario = wording.scenario_name(manifest, preview.source, preview.noise)
+    part = "four slices" if len(spatial_axes(shape)) == 3 else "part"
+    where = wording.level_name(manifest, preview.noise, preview.level)
+    caption, remarks = f"{scenario}: {part} of {item} at {where}.", ""
+
+    present = [(m.names, i) for i, m in enumerate(manifest.methods) if m.name in preview.estimates]
+    methods = picked(section.denoisers, present)
+    if not section.denoisers and len(methods) > MOST_SERIES:
+        methods, remarks = (
+            methods[:MOST_SERIES],
+            f" Only the first {MOST_SERIES} denoisers are shown.",
+        )
+    content: Crops | Traces
+    if preview.noisy.ndim == 1:
+        content, more = _traces(run, preview, methods)
+    else:
+        content, more = _crops(run, preview, section, methods)
+    caption = wording.sentence(section.caption or caption) + more + remarks
+    name = (
+        section.label or f"{'preview' if section is UNASKED else f'comparison {item}'} {scenario}"
+    )
+    return Figure(name.removeprefix("fig:"), caption, content, section.label or "")
+
+
+def holds_crop(preview: Preview, section: FigureSection) -> bool:
+    """Whether the run kept the part of the image that a section asks for."""
+    return (
+        section.crop is None
+        or preview.box is None
+        or preview.box.around(section.crop) == preview.box
+    )
+
+
+def _traces(run: Run, preview: Preview, methods: list[int]) -> tuple[Traces, str]:
+    x, records = np.arange(preview.noisy.size, dtype=float), run.manifest.methods
+    series = [
+        Series(wording.method_name(records[i]), x, preview.estimates[records[i].name], style=i)
+        for i in methods
+    ]
+    if not preview.has_clean:
+        return Traces(None, preview.noisy, series), (
+            " The estimates are drawn over the noisy signal (gray). Below is what each one removed."
+        )
+    return Traces(preview.clean, preview.noisy, series), (
+        " The estimates are drawn over the clean signal (dark gray) and the noisy one (light"
+        " gray). Below is each one's error, over the noise and on its scale."
+    )
+
+
+def _crops(
+    run: Run, preview: Preview, section: FigureSection, methods: list[int]
+) -> tuple[Crops, str]:
+    manifest, source = run.manifest, run.manifest.source_named(preview.source)
+    black, white = source.data_range or (0.0, 1.0)
+    box, window = section.crop or preview.box, np.s_[:, :]
+    if box and preview.box:
+        window = box.window(within=preview.box)
+    base = preview.clean if preview.has_clean else preview.noisy
+    others = [preview.noisy] if preview.has_clean else list(preview.estimates.values())
+    reach = 2 * max(float(np.sqrt(np.mean((each - base) ** 2))) for each in others) or white - black
+
+    def displayed(image: FloatArray) -> FloatArray:
+        return ((image - black) / (white - black)).clip(0, 1)
+
+    def tile(label: str, image: FloatArray, score: str = "") -> Tile:
+        residual = (0.5 + (image - base) / (2 * reach)).clip(0, 1)[window]
+        return Tile(label, score, displayed(image)[window], residual if section.residuals else None)
+
+    metrics = picked(section.metrics, [([m.name], m) for m in manifest.metrics])
+    metrics = metrics if section.metrics else metrics[:1]
+    tiles = [tile("clean", preview.clean)] if preview.has_clean else []
+    tiles.append(tile("noisy", preview.noisy))
+    for method in (manifest.methods[index] for index in methods):
+        score = _scores(run, preview, method.name, metrics, section)
+        tiles.append(tile(wording.method_name(method), preview.estimates[method.name], score))
+
+    overview, remarks = None, ""
+    if preview.whole is not None and box:
+        height, width = source.items[preview.item].shape[:2]
+        shares = box.left / width, box.top / height, box.width / width, box.height / height
+        label = manifest.report.names.get(preview.item, preview.item)
+        overview = Overview(label, displayed(preview.whole), shares)
+    if any(each.score for each in tiles):
+        titles = " / ".join(map(wording.metric_title, metrics))
+        remarks += f" Below each crop is the {titles} of the whole item."
+    if section.residuals and preview.has_clean:
+        remarks += " The gray tiles are differences from the clean crop, from −2σ (black) to 2σ."
+    elif section.residuals:
+        remarks += " The gray tiles are differences from the noisy crop, all on one scale."
+    return Crops(tiles, overview), remarks
+
+
+def _scores(
+    run: Run, preview: Preview, method: str, metrics: list[MetricRecord], section: FigureSection
+) -> str:
+    """Those of the very case that is shown."""
+    rows = run.results[run.results["item"] == preview.item]
+    case = dict(zip(preview.spot._fields, preview.spot, strict=True), method=method, repeat=0)
+    row = rows[(rows[list(case)] == list(case.values())).all(axis=1)].iloc[0]
+    if row[[metric.name for metric in metrics]].isna().all():
+        return ""
+    return " / ".join(
+        f"{wording.score(row[m.name], m.unit, digits=section.digits.get(m.name))} {m.unit}".strip()
+        for m in metrics
+    )

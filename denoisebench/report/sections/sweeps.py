@@ -1,0 +1,132 @@
+"""Tables and charts against a swept parameter of a source, a noise or a denoiser."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from denoisebench.analysis.gap import gap_to_optimum
+from denoisebench.analysis.sweeps import Line, Sweep, held
+from denoisebench.report.document import Axis, Cell, Figure, Series, Table
+from denoisebench.report.sections import charts, quantities, tables, wording
+from denoisebench.report.sections.quantities import Quantity
+from denoisebench.results.manifest import EntryRecord
+
+_MOST_LEVELS = 3
+"""Each level of a sweep is a chart. Of more levels, only the first, middle and last are drawn."""
+
+
+def sweep_tables(sweep: Sweep) -> Iterator[Table]:
+    """The ranking metric, and the gap to the optimum if there is one, by value."""
+    yield _table(sweep, list(map(quantities.score_of, sweep.scenarios)))
+    if gaps := _gaps(sweep):
+        yield _table(sweep, gaps)
+
+
+def sweep_figures(sweep: Sweep) -> Iterator[Figure | None]:
+    """At each level, the ranking metric, and the gap or else the differences from the best."""
+    drawn = {"sweep": list(map(quantities.score_of, sweep.scenarios)), "sweep gap": _gaps(sweep)}
+    if not drawn["sweep gap"] and sweep.kind != "denoiser":
+        drawn["sweep difference"] = quantities.differences_of(sweep.scenarios)
+    order = np.argsort(sweep.scenarios[0].levels).tolist()
+    if len(order) > _MOST_LEVELS:
+        order = [order[0], order[len(order) // 2], order[-1]]
+    for level in order:
+        yield from (_figure(kind, sweep, along, level) for kind, along in drawn.items() if along)
+
+
+def _gaps(sweep: Sweep) -> list[Quantity]:
+    """The gap at each value, with nothing known at a value that lacks the others' optimum."""
+    gaps = [(scores, gap_to_optimum(scores)) for scores in dict.fromkeys(sweep.scenarios)]
+    found = {scores: quantities.gap_of(scores, gap) for scores, gap in gaps if gap}
+    if not found:
+        return []
+    first = next(iter(found.values()))
+    same = {scores: each for scores, each in found.items() if each.name == first.name}
+    return [same.get(scores) or first.unknown() for scores in sweep.scenarios]
+
+
+def _table(sweep: Sweep, along: Sequence[Quantity]) -> Table:
+    first, is_score = sweep.scenarios[0], along[0].zero is None
+
+    def cell(index: int, method: int, level: int) -> Cell:
+        scores, quantity = sweep.scenarios[index], along[index]
+        if is_score:
+            return tables.score_cell(scores, scores.ranking, method, level)
+        return tables.gap_cell(scores, quantity, method, level)
+
+    labels = ["noise", "denoiser"] if len(first.levels) > 1 else ["denoiser"]
+    rows = [
+        [Cell(wording.level_of(first, first.levels[level])), Cell(_name(sweep, line))][
+            -len(labels) :
+        ]
+        + [cell(index, method, level) for index, method in enumerate(line.methods)]
+        for level in range(len(first.levels))
+        for line in sweep.lines
+        if not line.is_constant
+        if is_score or any(q.known[m].any() for q, m in zip(along, line.methods, strict=True))
+    ]
+    header = [*labels, *(wording.settings({sweep.parameter: value}) for value in sweep.values)]
+    coverage = dict.fromkeys(tables.coverage(each, each.ranking) for each in sweep.scenarios)
+    notes = [*coverage] if len(coverage) == 1 else ["Intervals are 95%."]
+    notes += [*tables.mark_notes(rows), *tables.oracle_note(first)]
+    where = "" if len(first.levels) > 1 else f" at {wording.level_of(first, *first.levels)}"
+    title = f"{_title(sweep)}: {along[0].name}{where}, by {sweep.parameter}"
+    return Table(title, header, rows, notes, labels=len(labels))
+
+
+def _figure(kind: str, sweep: Sweep, along: Sequence[Quantity], level: int) -> Figure | None:
+    first, axis = sweep.scenarios[0], _axis(sweep)
+    x = np.array(axis.ticks, dtype=float)
+    order, series = np.argsort(x), []
+    for line in sweep.lines:
+        points = np.full((3, x.size), np.nan)
+        for index, (quantity, method) in enumerate(zip(along, line.methods, strict=True)):
+            if quantity.known[method, level]:
+                at = quantity.average[method, level]
+                points[:, index] = at.value, at.low, at.high
+        value, low, high = np.where(np.isfinite(points), points, np.nan)[:, order]
+        name, style = _name(sweep, line), line.methods[0]
+        if np.isnan(value).all():
+            continue
+        if line.is_constant:
+            series.append(Series(name, x[order], value, style=style, kind="constant"))
+        else:
+            series.append(Series(name, x[order], value, style=style, low=low, high=high))
+    if not any(each.kind == "measured" for each in series):
+        return None
+    chart, remarks = charts.chart_of(axis, along[0], series, charts.zero_line(first, along[0]))
+    where = wording.level_of(first, first.levels[level])
+    caption = f"{_title(sweep)}: {along[0].name} at {where}, against {sweep.parameter}."
+    return Figure(f"{kind} {sweep.parameter} {where} {_title(sweep)}", caption + remarks, chart)
+
+
+def _axis(sweep: Sweep) -> Axis:
+    if all(type(value) in (int, float) for value in sweep.values):
+        log = quantities.spans(np.array(sweep.values, dtype=float), charts.LOG_SPAN)
+        return Axis(sweep.parameter, log, ticks=sweep.values)
+    names = list(map(wording.setting, sweep.values))
+    return Axis(sweep.parameter, ticks=list(range(len(names))), names=names)
+
+
+def _title(sweep: Sweep) -> str:
+    scores = sweep.scenarios[0]
+    manifest, source, noise = scores.manifest, scores.source.name, scores.noise
+    if sweep.kind == "source":
+        source = _without(sweep, scores.source)
+    elif sweep.kind == "noise" and (record := manifest.noise_named(noise)):
+        noise = _without(sweep, record)
+    return wording.scenario_name(manifest, source, noise)
+
+
+def _name(sweep: Sweep, line: Line) -> str:
+    method = sweep.scenarios[0].methods[line.methods[0]]
+    if sweep.kind == "denoiser" and not line.is_constant:
+        method = method.model_copy(update={"display": _without(sweep, method)})
+    return wording.method_name(method)
+
+
+def _without(sweep: Sweep, record: EntryRecord) -> str:
+    """An entry's name, less the parameter that changes along the sweep."""
+    label = sweep.scenarios[0].manifest.report.names.get(record.sweep_label, record.sweep_label)
+    others = held(record, sweep.parameter)
+    return f"{label} ({wording.settings(others)})" if others else label
