@@ -35,7 +35,7 @@ def layout_of(shape: tuple[int, ...], declared: DeclaredLayout | None = None) ->
         return "volume"
     if len(shape) > 1 and shape[2:] in ((), (3,)) and declared in (None, "image"):
         short, long = sorted(shape[:2])
-        if declared is None and short <= _MOST_SIGNALS and long >= 10 * short:
+        if declared is None and long >= _doubtful_ratio(short) * short:
             raise InputError(
                 f"the shape {shape} may be several signals or a thin image; set `layout` to "
                 "signal or to image"
@@ -47,6 +47,11 @@ def layout_of(shape: tuple[int, ...], declared: DeclaredLayout | None = None) ->
         )
     advice = "; for a volume, set `layout` to volume" if len(shape) == 3 else ""
     raise InputError(f"expected the shape (n,), (h, w) or (h, w, 3), not {shape}{advice}")
+
+
+def _doubtful_ratio(short: int) -> int:
+    """How elongated a matrix must be to pass for this many signals: the fewer, the less."""
+    return 4 if short <= _MOST_CHANNELS else 10 if short <= _MOST_SIGNALS else 20
 
 
 def layout_by_axes(array: FloatArray) -> Layout:

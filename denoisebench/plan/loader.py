@@ -19,6 +19,7 @@ from denoisebench.components.params import check_params
 from denoisebench.evaluation.method import Method
 from denoisebench.evaluation.sample import Item
 from denoisebench.evaluation.seeds import generator_for
+from denoisebench.plan.channels import split_channels
 from denoisebench.processes.watch import WATCH, Phase
 from denoisebench.suite.entry import Entry
 
@@ -40,6 +41,9 @@ class Loader:
                 f"the source {entry.name} returned {type(made).__name__}; "
                 "it must return a mapping of names to arrays, a Dataset or a Synthetic"
             )
+        if isinstance(made, Dataset):
+            with self._scope:
+                made = split_channels(made)
         self._data: Dataset | Synthetic = made
         count = made.count if isinstance(made, Synthetic) else len(made.names)
         if not 0 < count <= MAX_ITEMS:

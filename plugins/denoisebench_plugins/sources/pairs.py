@@ -11,7 +11,7 @@ from pydantic import Field, NonNegativeInt
 from denoisebench import Dataset, FloatArray, InputError, Pair
 from denoisebench_plugins.support.datasets.choosing import listing
 from denoisebench_plugins.support.datasets.cutting import Bounds, Columns, Cutter, Size, as_columns
-from denoisebench_plugins.support.formats.document import Options
+from denoisebench_plugins.support.formats.document import FileLayout, Options
 from denoisebench_plugins.support.formats.finding import find_files
 
 
@@ -20,6 +20,7 @@ def pairs(
     clean: Path,
     noisy: Path,
     sigma: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None,
+    layout: FileLayout | None = None,
     data_range: Bounds = None,
     gray: bool = False,
     crop: Size = None,
@@ -41,6 +42,7 @@ def pairs(
         noisy: The noisy file, folder or glob.
         sigma: The noise level that denoisers are told, on a scale of 0 to 1 for images. By
             default, it is estimated from each noisy item.
+        layout: As for `files`.
         data_range: As for `files`.
         gray: As for `files`.
         crop: As for `files`.
@@ -53,7 +55,7 @@ def pairs(
         encoding: As for `files`.
     """
     clean, noisy = Path(clean), Path(noisy)
-    options = Options(as_columns(column), missing, delimiter, decimal, header, encoding)
+    options = Options(as_columns(column), missing, delimiter, decimal, header, encoding, layout)
     references, inputs = find_files(clean, options), find_files(noisy, options)
     if shared := set(references.files.values()) & set(inputs.files.values()):
         raise InputError(f"{min(shared)} is among both the clean and the noisy files")

@@ -79,7 +79,7 @@ def test_a_float_image_off_the_unit_scale_needs_a_range(tmp_path):
     assert loaded(files(path=path)) == {"a.npy": [[-1e-6, 1], [0, 0]]}
     np.save(path, [[0.0, 255], [0, 0]])
     with pytest.raises(InputError, match="option data_range"):
-        files(path=path)
+        loaded(files(path=path))
 
 
 def test_pure_red_is_gray_level_76(tmp_path):

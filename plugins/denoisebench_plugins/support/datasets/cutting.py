@@ -4,31 +4,37 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from pydantic import FiniteFloat, PositiveInt
 
-from denoisebench import Dataset, FloatArray, InputError, Pair
+from denoisebench import Dataset, FloatArray, InputError, Noisy, Pair
 from denoisebench_plugins.support.datasets.choosing import listing
-from denoisebench_plugins.support.formats.document import Options
-from denoisebench_plugins.support.formats.reading import IMAGES, TABLES, read
+from denoisebench_plugins.support.formats.document import DataFile, Options, Part, PartLayout
+from denoisebench_plugins.support.formats.reading import PICTURES, TABLES, read
 from denoisebench_plugins.support.imaging.colour import LUMA
 
 Columns: TypeAlias = str | int | list[str | int] | None
 Bounds: TypeAlias = tuple[FiniteFloat, FiniteFloat] | None
-Size: TypeAlias = PositiveInt | tuple[PositiveInt, PositiveInt] | None
+Size: TypeAlias = (
+    PositiveInt
+    | tuple[PositiveInt, PositiveInt]
+    | tuple[PositiveInt, PositiveInt, PositiveInt]
+    | None
+)
+Group: TypeAlias = tuple[Path, ...]
 
 MAX_WINDOWS = 100_000
+_MOST_NOTES = 5
+_AXES = {"signal": 1, "image": 2, "volume": 3}
 _OVERSHOOT = 0.1  # resampling can carry a clean image slightly out of its range
 
 
-@dataclass(frozen=True)
-class _Cut:
-    pieces: Mapping[str, FloatArray]
-    """By the ending of the item's name. The first axis runs over the files of a group."""
-    data_range: tuple[float, float] | None
-    sample_rate: float | None
+class _Opened(NamedTuple):
+    first: DataFile
+    parts: list[list[Part]]
+    """Those of each file of a group."""
 
 
 @dataclass(frozen=True)
@@ -47,28 +53,41 @@ class Cutter:
 
     def dataset(
         self,
-        groups: Mapping[str, tuple[Path, ...]],
-        make_item: Callable[[FloatArray], FloatArray | Pair],
+        groups: Mapping[str, Group],
+        make_item: Callable[[FloatArray], FloatArray | Pair | Noisy],
         passed_over: Sequence[str],
     ) -> Dataset:
+        """An item for each window of each part. `make_item` gets a row for each file of a group."""
         # A file's items are loaded one after another. Tables are slow to parse, and small after it.
         all_tables = all(group[0].suffix.lower() in TABLES for group in groups.values())
-        cut = lru_cache(maxsize=None if all_tables else 1)(self._cut)
-        places, ranges = {}, set[tuple[float, float] | None]()
-        rates = dict[str, float]()
-        for name, group in groups.items():
-            if group[0].suffix.lower() in IMAGES and not self.window:  # one item: no need to look
-                places[name] = (group, "")
-                ranges.add((0.0, 1.0))
-            else:
-                places |= {name + ending: (group, ending) for ending in cut(group).pieces}
-                ranges.add(cut(group).data_range)
-                if rate := cut(group).sample_rate:
-                    rates |= {name + ending: rate for ending in cut(group).pieces}
+        opened = lru_cache(maxsize=1)(self._open)
 
-        def load(name: str) -> FloatArray | Pair:
-            group, ending = places[name]
-            return make_item(cut(group).pieces[ending].copy())
+        @lru_cache(maxsize=None if all_tables else 1)
+        def cut(group: Group, at: int) -> dict[str, FloatArray]:
+            return self._cut(group, [parts[at] for parts in opened(group).parts])
+
+        places: dict[str, tuple[Group, int, str]] = {}
+        layouts: dict[str, PartLayout] = {}
+        ranges, rates, notes = set[Bounds](), dict[str, float](), list[str]()
+        for name, group in groups.items():
+            if group[0].suffix.lower() in PICTURES and not self.window:  # no need to look
+                places[name], layouts[name] = (group, 0, ""), "image"
+                ranges.add((0.0, 1.0))
+                continue
+            first = opened(group).first
+            notes += [f"{name}: {note}" for note in first.notes]
+            for at, (ending, part) in enumerate(first.contents.items()):
+                stem = f"{name}:{ending}" if len(first.contents) > 1 else name
+                is_signal = part.layout == "signal"
+                ranges.add((self.data_range or part.value_range) if is_signal else (0.0, 1.0))
+                for window in cut(group, at) if self.window or all_tables else [""]:
+                    places[stem + window], layouts[stem + window] = (group, at, window), part.layout
+                    if first.sample_rate:
+                        rates[stem + window] = first.sample_rate
+
+        def load(name: str) -> FloatArray | Pair | Noisy:
+            group, at, window = places[name]
+            return make_item(cut(group, at)[window].copy())
 
         count = f"{len(passed_over)} file{'s' * (len(passed_over) > 1)}"
         note = f"Passed over {count}, as hidden or not data: {listing(passed_over)}."
@@ -76,62 +95,58 @@ class Cutter:
             list(places),
             load,
             data_range=ranges.pop() if len(ranges) == 1 else None,
-            layout="image" if all(g[0].suffix.lower() in IMAGES for g in groups.values()) else None,
-            notes=[note] if passed_over else [],
+            layout=layouts,
+            notes=[note] * bool(passed_over) + notes[:_MOST_NOTES],
             sample_rate=rates,
         )
 
-    def _cut(self, group: tuple[Path, ...]) -> _Cut:
-        clean, data_range, rate = self._read(group[0], is_clean=True)
-        files = [clean, *(self._read(path, is_clean=False)[0] for path in group[1:])]
-        shapes = [[values.shape for values in parts.values()] for parts in files]
-        if shapes[0] != shapes[-1]:
-            first, last = (", ".join(map(str, each)) for each in shapes)
-            raise InputError(f"{group[0]} has the shape {first}, but {group[-1]} has {last}")
-        if len(clean) > 1 and list(clean) != list(files[-1]):
-            raise InputError(f"{group[0]} and {group[-1]} differ in the names of their parts")
-        pieces = {}
-        for name, *matching in zip(clean, *(parts.values() for parts in files), strict=True):
-            stack = np.stack(matching)
-            if stack.ndim == 2:
-                stack = stack[:, ~np.isnan(stack).any(axis=0)]
-            ending = f":{name}" if len(clean) > 1 else ""
-            for number, piece in self._windows(self._cropped(stack, group[0]), group[0]).items():
-                pieces[ending + number] = piece
-        return _Cut(pieces, data_range, rate)
+    def _open(self, group: Group) -> _Opened:
+        first, *others = (read(path, self.options) for path in group)
+        for path, other in zip(group[1:], others, strict=True):
+            names, counts = list(other.contents), (len(first.contents), len(other.contents))
+            if max(counts) > 1 and list(first.contents) != names:
+                raise InputError(f"{group[0]} and {path} differ in the names of their parts")
+        return _Opened(first, [list(each.contents.values()) for each in (first, *others)])
 
-    def _read(
-        self, path: Path, *, is_clean: bool
-    ) -> tuple[dict[str, FloatArray], Bounds, float | None]:
-        """A file's parts, with images scaled from 0 to 1, their shared range, and their rate."""
-        document = read(path, self.options)
-        bounds = self.data_range or document.value_range
-        parts, ranges = {}, set[Bounds]()
-        for name, values in document.parts.items():
-            is_image = values.ndim > 1
-            if is_clean and (is_image or self.data_range):
-                _check_range(values, bounds or (0, 1), path)
-            if self.gray and values.ndim == 3:
-                values = values @ LUMA
-                # Keep to the file's levels, as MATLAB, OpenCV and Pillow do.
-                values = np.rint(values) if document.value_range else values
-            if is_image and bounds:
-                values = (values - bounds[0]) / (bounds[1] - bounds[0])
-            parts[name] = values
-            ranges.add((0.0, 1.0) if is_image else bounds)
-        return parts, ranges.pop() if len(ranges) == 1 else None, document.sample_rate
+    def _cut(self, group: Group, parts: Sequence[Part]) -> dict[str, FloatArray]:
+        """The same part of each file, stacked and cut, by the ending of each window's name."""
+        first = self._scaled(parts[0], group[0], is_clean=True)
+        arrays = [first]
+        for path, part in zip(group[1:], parts[1:], strict=True):
+            arrays.append(other := self._scaled(part, path, is_clean=False))
+            if other.shape != first.shape:
+                raise InputError(
+                    f"{group[0]} has the shape {first.shape}, but {path} has {other.shape}"
+                )
+        stack = np.stack(arrays)
+        if parts[0].layout == "signal":
+            stack = stack[:, ~np.isnan(stack).any(axis=0)]
+        axes = _AXES[parts[0].layout]
+        return self._windows(self._cropped(stack, axes, group[0]), axes, group[0])
 
-    def _cropped(self, stack: FloatArray, path: Path) -> FloatArray:
+    def _scaled(self, part: Part, path: Path, *, is_clean: bool) -> FloatArray:
+        """A part's values. Those of an image or a volume run from 0 to 1."""
+        values, bounds = part.load(), self.data_range or part.value_range
+        is_signal = part.layout == "signal"
+        if is_clean and (self.data_range or not is_signal):
+            _check_range(values, bounds or (0, 1), path)
+        if self.gray and part.layout == "image" and values.ndim == 3:
+            values = values @ LUMA
+            # Keep to the file's levels, as MATLAB, OpenCV and Pillow do.
+            values = np.rint(values) if part.value_range else values
+        return values if is_signal or not bounds else (values - bounds[0]) / (bounds[1] - bounds[0])
+
+    def _cropped(self, stack: FloatArray, axes: int, path: Path) -> FloatArray:
         if not self.crop:
             return stack
-        sides = _sides(self.crop, stack, f"{path}: crop")
+        sides = _sides(self.crop, stack.shape[1 : axes + 1], f"{path}: crop")
         starts = [(full - side) // 2 for full, side in zip(stack.shape[1:], sides, strict=False)]
         return _piece(stack, starts, sides)
 
-    def _windows(self, stack: FloatArray, path: Path) -> dict[str, FloatArray]:
+    def _windows(self, stack: FloatArray, axes: int, path: Path) -> dict[str, FloatArray]:
         if not self.window:
             return {"": stack}
-        sides = _sides(self.window, stack, f"{path}: window")
+        sides = _sides(self.window, stack.shape[1 : axes + 1], f"{path}: window")
         counts = [full // side for full, side in zip(stack.shape[1:], sides, strict=False)]
         total = int(np.prod(counts))
         if total > MAX_WINDOWS:
@@ -156,8 +171,7 @@ def _check_range(values: FloatArray, bounds: tuple[float, float], path: Path) ->
         )
 
 
-def _sides(size: int | tuple[int, int], stack: FloatArray, where: str) -> tuple[int, ...]:
-    shape = stack.shape[1:3]
+def _sides(size: int | tuple[int, ...], shape: tuple[int, ...], where: str) -> tuple[int, ...]:
     sides = (size,) * len(shape) if isinstance(size, int) else tuple(size)
     if len(sides) != len(shape) or np.greater(sides, shape).any():
         wanted, found = ("×".join(map(str, each)) for each in (sides, shape))

@@ -1,15 +1,27 @@
-"""WAV recordings, on a scale of −1 to 1 whatever their encoding."""
+"""WAV and FLAC recordings, on a scale of −1 to 1 whatever their encoding."""
 
-from collections.abc import Mapping
+import io
+import shutil
 from pathlib import Path
 
 import numpy as np
 import soundfile
 
 from denoisebench import FloatArray, InputError
-from denoisebench_plugins.support.formats.document import DataFile, Options, check_size, pick
+from denoisebench_plugins.support.formats.chunks import spliced_flac, spliced_wav
+from denoisebench_plugins.support.formats.codings import Coding, Samples
+from denoisebench_plugins.support.formats.document import (
+    DataFile,
+    Options,
+    Values,
+    cast,
+    check_size,
+)
+from denoisebench_plugins.support.formats.selection import Selection
+from denoisebench_plugins.support.formats.stored import StoredArray
 
-_PCM_BITS = {"PCM_U8": 8, "PCM_16": 16, "PCM_24": 24, "PCM_32": 32}
+_PCM_BITS = {"PCM_S8": 8, "PCM_U8": 8, "PCM_16": 16, "PCM_24": 24, "PCM_32": 32}
+_FLOATS = ("FLOAT", "DOUBLE")
 _UNKNOWN_SIZE = 0x7FFF0000  # programs that write to a pipe put this much or more in the header
 
 
@@ -19,23 +31,55 @@ def read(path: Path, options: Options) -> DataFile:
     with soundfile.SoundFile(path) as sound:
         check_size(sound.frames * sound.channels, "samples")
         rate, subtype, container = sound.samplerate, sound.subtype, sound.format
-        frames = sound.read(sound.frames, dtype="float64", always_2d=True)
-    names = [str(number + 1) for number in range(frames.shape[1])]
-    chosen = {f"channel {at + 1}": at for at in pick(names, options, noun="channel")}
+        frames, tags = sound.read(sound.frames, always_2d=True), sound.copy_metadata()
+        if len(frames) < sound.frames:
+            raise InputError(f"it is cut short: {len(frames):,} samples of {sound.frames:,}")
 
-    def write(new: Mapping[str, FloatArray], target: Path) -> None:
-        changed = frames.copy()
-        for name, values in new.items():
-            changed[:, chosen[name]] = values
+    def stored_as(subtype: str) -> StoredArray:
+        coding = _coding(subtype)
+        return StoredArray(
+            "channel 1", frames.shape, frames.dtype, frames.__getitem__, "NC", False, coding
+        )
+
+    selection = Selection([stored_as(subtype)], options)
+
+    def save(new: Values, target: Path, as_float: bool) -> list[str]:
+        kind = subtype
+        if as_float and subtype not in _FLOATS:
+            kind = "DOUBLE" if subtype == "PCM_32" else "FLOAT"
+        if not selection.fill(stored_as(kind), changed := frames.copy(), new) and kind == subtype:
+            shutil.copyfile(path, target)
+            return []
+        form = "WAV" if as_float and container == "FLAC" else container
+        with soundfile.SoundFile(
+            encoded := io.BytesIO(), "w", rate, frames.shape[1], kind, format=form
+        ) as sound:
+            for name, text in tags.items():
+                setattr(sound, name, text)
+            sound.write(changed)
+        old, data, lost = path.read_bytes(), encoded.getvalue(), []
+        if form == "FLAC":
+            data = spliced_flac(old, data)
+        elif old.startswith(b"RIFF"):
+            data = spliced_wav(old, data, keep_format=kind == subtype and "ADPCM" not in kind)
+        else:
+            lost = ["any metadata but the usual text tags"]
+        target.write_bytes(data)
+        return lost
+
+    suffixes = [path.suffix.lower()]
+    return DataFile(selection.contents, save, suffixes, [".wav"], sample_rate=rate)
+
+
+def _coding(subtype: str) -> Coding:
+    def encode(values: FloatArray, _old: Samples) -> Samples:
         if subtype in _PCM_BITS:  # libsndfile would round down, which adds a bias
             steps = 2.0 ** (_PCM_BITS[subtype] - 1)
-            changed = np.rint(changed * steps) / steps
-        if subtype not in ("FLOAT", "DOUBLE"):
-            changed = changed.clip(-1, 1)
-        soundfile.write(target, changed, rate, subtype=subtype, format=container)
+            levels = cast((values * steps).clip(-steps, steps - 1), np.dtype(np.int32))
+            return np.asarray(levels / steps)
+        return values if subtype in _FLOATS else values.clip(-1, 1)
 
-    parts = {name: frames[:, at] for name, at in chosen.items()}
-    return DataFile(parts, write, [".wav"], (-1, 1), sample_rate=rate)
+    return Coding(np.array, encode, (-1, 1))
 
 
 def _check_complete(path: Path) -> None:

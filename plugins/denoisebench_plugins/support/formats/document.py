@@ -1,17 +1,28 @@
 """What every reader takes and gives."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from denoisebench import FloatArray, InputError
 
+FileLayout: TypeAlias = Literal["signal", "image", "stack", "volume"]
+PartLayout: TypeAlias = Literal["signal", "image", "volume"]
+Values: TypeAlias = Mapping[str, FloatArray]
+"""The values of parts, by name."""
+
 MAX_LENGTH = 64_000_000
-"""The most pixels in an image, or samples in a recording or an array."""
+"""The most pixels in an image, voxels in a volume, or samples in a recording."""
+MAX_PARTS = 100_000
+"""The most frames, channels and arrays in a file."""
+
+_MAX_UNPACKED = MAX_LENGTH * 3 * 8
+_ALWAYS_UNPACKED = 256_000_000
+_MOST_PACKING = 200  # Measured data packs by a factor of a few, and a constant by 1,000.
 
 
 class NoData(InputError):
@@ -28,43 +39,94 @@ class Options:
     decimal: Literal["point", "comma"] | None = None
     header: int | None = None
     encoding: str = "utf-8"
+    layout: FileLayout | None = None
+
+
+@dataclass(frozen=True)
+class Part:
+    """One signal, image or volume of a file."""
+
+    load: Callable[[], FloatArray]
+    """Read it, in the file's own units. NaN marks a missing value to skip."""
+    layout: PartLayout = "signal"
+    value_range: tuple[float, float] | None = None
+    """The range of the stored type, if it has one."""
+    stack: str | None = None
+    """A name that the frames of one channel share; None if it is not a frame."""
+
+
+class OnDemand(Values):
+    """Values that are worked out each time that they are looked up, so that none is kept."""
+
+    def __init__(self, names: Collection[str], values_of: Callable[[str], FloatArray]) -> None:
+        self._names, self._values_of = names, values_of
+
+    def __getitem__(self, name: str) -> FloatArray:
+        if name not in self._names:
+            raise KeyError(name)
+        return self._values_of(name)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
 
 
 @dataclass(frozen=True)
 class DataFile:
-    """The signals or the image in one file, in the file's own units."""
+    """The chosen parts of one file, and how to save it again."""
 
-    parts: Mapping[str, FloatArray]
-    """The chosen columns, channels or arrays by name. NaN marks a missing value to skip."""
-    write: Callable[[Mapping[str, FloatArray], Path], None]
-    """Save a copy of the file in which these parts are replaced."""
+    contents: Mapping[str, Part]
+    save: Callable[[Values, Path, bool], Sequence[str]]
+    """What `write` calls."""
     suffixes: Collection[str]
     """The extensions that `write` can produce with no loss of depth."""
-    value_range: tuple[float, float] | None = None
-    """The range of the stored type, if it has one."""
+    float_suffixes: Collection[str]
+    """Those in which it can store floats."""
+    notes: Sequence[str] = ()
+    """Remarks on how it was read, such as which arrays were passed over."""
     sample_rate: float | None = None
-    """In hertz, if the file states it."""
 
+    @property
+    def parts(self) -> Values:
+        """The values of each part, which are read when they are looked up."""
+        return OnDemand(self.contents, lambda name: self.contents[name].load())
 
-def pick(names: Sequence[str], options: Options, *, noun: str) -> list[int]:
-    """The positions of the chosen columns among `names`; all of them if none is chosen."""
-    return [position(column, names, noun=noun) for column in options.columns] or [
-        *range(len(names))
-    ]
+    @property
+    def value_range(self) -> tuple[float, float] | None:
+        """The range of the stored type, if all the parts share one."""
+        ranges = {part.value_range for part in self.contents.values()}
+        return ranges.pop() if len(ranges) == 1 else None
+
+    def write(self, new: Values, target: Path, *, as_float: bool = False) -> Sequence[str]:
+        """Save a copy in which these parts are replaced, and name what it could not keep.
+
+        Each part is looked up once, when its turn comes. With `as_float`, they are not rounded.
+        """
+        return self.save(new, target, as_float)
 
 
 def position(column: str | int, names: Sequence[str], *, noun: str) -> int:
     """Find a column by its name, in any case, or by its number from 1."""
-    if isinstance(column, str):
-        found = [at for at, name in enumerate(names) if name == column] or [
-            at for at, name in enumerate(names) if name.casefold() == column.casefold()
-        ]
-        if len(found) > 1:
-            raise InputError(f"{len(found)} {noun}s are named {column!r}; choose by number")
-        if found:
-            return found[0]
-    if str(column).isdecimal() and 1 <= int(column) <= len(names):
+    found = [at for at, name in enumerate(names) if name == str(column)] or [
+        at for at, name in enumerate(names) if name.casefold() == str(column).casefold()
+    ]
+    is_number = str(column).isdecimal() and 1 <= int(column) <= len(names)
+    if isinstance(column, int) and is_number and found and column - 1 not in found:
+        raise InputError(
+            f"{column} may be the {noun} named '{column}' or {noun} number {column}; give a name "
+            f"in quotes, from {menu(dict(enumerate(names)))}"
+        )
+    if len(found) == 1:
+        return found[0]
+    if is_number:
         return int(column) - 1
+    if found:
+        raise InputError(f"{len(found)} {noun}s are named {column!r}; choose by number")
     raise InputError(f"there is no {noun} {column!r}; choose from {menu(dict(enumerate(names)))}")
 
 
@@ -77,10 +139,16 @@ def menu(names: Mapping[int, str]) -> str:
     return ", ".join(entries[:12]) + (", …" if len(entries) > 12 else "")
 
 
-def check_size(count: int, unit: str) -> None:
-    """Refuse data past the limit on its size."""
-    if count > MAX_LENGTH:
-        raise InputError(f"its {count:,} {unit} are past the limit of {MAX_LENGTH:,}")
+def check_size(count: int, unit: str, limit: int = MAX_LENGTH) -> None:
+    """Refuse data past a limit on its size."""
+    if count > limit:
+        raise InputError(f"its {count:,} {unit} are past the limit of {limit:,}")
+
+
+def check_unpacked(count: int, path: Path) -> None:
+    """Refuse to hold this many bytes of a file in memory, if they are far more than it has."""
+    plausible = max(_ALWAYS_UNPACKED, _MOST_PACKING * path.stat().st_size)
+    check_size(count, "bytes, once unpacked,", min(plausible, _MAX_UNPACKED))
 
 
 def cast(values: FloatArray, dtype: np.dtype[Any]) -> NDArray[Any]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from denoisebench import InputError
 from denoisebench_plugins.support.formats.document import NoData, Options
-from denoisebench_plugins.support.formats.reading import IMAGES, READERS, TABLES, read
+from denoisebench_plugins.support.formats.reading import IMAGES, READERS, TABLES, read, suffix_of
 
 MAX_FILES = 100_000
 
@@ -44,7 +44,7 @@ def find_files(path: Path, options: Options | None = None) -> Found:
     visible = {
         name: file
         for name, file in sorted(every.items())
-        if _is_candidate(name, file) and not name.startswith(runs)
+        if _is_candidate(name, file, Path(pattern).suffix) and not name.startswith(runs)
     }
     has_images = any(file.suffix.lower() in IMAGES for file in visible.values())
     files = {
@@ -68,9 +68,10 @@ def _run_folders(files: Mapping[str, Path]) -> tuple[str, ...]:
     return tuple(folder for folder in folders if f"{folder}results.csv" in files)
 
 
-def _is_candidate(name: str, file: Path) -> bool:
+def _is_candidate(name: str, file: Path, asked_for: str) -> bool:
+    """Whether it is visible, and has a known extension or the one that a glob spells out."""
     is_hidden = any(part.startswith((".", "~$")) for part in name.split("/"))
-    return not is_hidden and file.suffix.lower() in READERS
+    return not is_hidden and (suffix_of(file) in READERS or file.suffix == asked_for != "")
 
 
 def _is_prose(file: Path, options: Options | None) -> bool:

@@ -1,184 +1,202 @@
-"""Image files, decoded by what they say they are.
+"""Files that hold one picture, decoded by what they say they are and not by their extension."""
 
-Pillow cannot hold colour at 16 bits, so tifffile and imagecodecs decode those formats that may.
-"""
-
+import io
+import shutil
 import warnings
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 
-from denoisebench import FloatArray, InputError
+from denoisebench import InputError
+from denoisebench_plugins.support.formats import chunks
+from denoisebench_plugins.support.formats.codings import (
+    Coding,
+    Samples,
+    indexed,
+    inks,
+    plain,
+    upright,
+)
 from denoisebench_plugins.support.formats.document import (
     MAX_LENGTH,
     DataFile,
     Options,
-    cast,
+    Values,
     check_size,
 )
+from denoisebench_plugins.support.formats.pictures import JPEG_OPTIONS, TIFF, Picture
+from denoisebench_plugins.support.formats.selection import Selection
+from denoisebench_plugins.support.formats.stored import StoredArray
 
+_NAME = "the image"
 _TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
-_PILLOW_FORMATS = ("PNG", "JPEG", "BMP", "PPM", "TIFF")
-_TIFF_SUFFIXES = (".tif", ".tiff")
+_FORMATS = ("PNG", "JPEG", "BMP", "PPM", "WEBP")
+_NOT_METADATA = (
+    *("jfif", "adobe", "progressi", "compression", "interlace", "transparency"),
+    *("loop", "background", "timestamp", "duration", "dpi", "icc_profile"),
+)
+"""How the keys of Pillow's `info` begin that describe the encoding, or that a `Picture` carries."""
 
 
 @dataclass(frozen=True)
 class _Raster:
-    pixels: NDArray[Any]
-    """Gray or RGB, then alpha if there is any."""
-    peak: int | None
-    orientation: int = 1
-    profile: bytes | None = None
-    maxval: int | None = None
-    """The white of a PGM or PPM file, which Pillow has stretched to `peak`."""
+    image: Any
+    """Pillow's image, for its metadata."""
+    samples: Samples
+    """Indices, or gray, RGB or CMYK followed by any alpha."""
+    coding: Coding
+    alpha: Samples | None
+    orientation: int
+    header: int
+    """The length of a PGM or PPM file's header."""
 
 
 def read(path: Path, options: Options) -> DataFile:
     """Read an image at its full depth."""
     with path.open("rb") as stream:
-        is_tiff = stream.read(4) in _TIFF_SIGNATURES
-    raster = _decode_tiff(path) if is_tiff else _decode(path)
-    pixels = np.atleast_3d(_upright(raster.pixels, raster.orientation))
-    if pixels.shape[2] > 4 or pixels.dtype.kind not in "biuf":
-        raise InputError(f"expected gray or RGB, not {pixels.shape[2]} channels of {pixels.dtype}")
-    colour = np.s_[..., :3] if pixels.shape[2] >= 3 else np.s_[..., 0]
-    white = raster.maxval or raster.peak
-    stretch = raster.peak / white if raster.peak and white else 1.0
-    values = pixels[colour].astype(np.float64)
+        if stream.read(4) in _TIFF_SIGNATURES:
+            from denoisebench_plugins.support.formats import tiff
 
-    def write(new: Mapping[str, FloatArray], target: Path) -> None:
-        changed, image = pixels.copy(), new["the image"]
-        changed[colour] = cast(image.clip(0, white) * stretch if white else image, pixels.dtype)
-        _encode(changed[..., 0] if pixels.shape[2] == 1 else changed, raster, target)
-
-    return DataFile(
-        {"the image": values if stretch == 1 else np.rint(values / stretch)},
-        write,
-        _suffixes(pixels, raster.peak),
-        (0, white) if white else None,
+            return tiff.read(path, options)
+    raster = _decode(path)
+    image, samples, coding = raster.image, raster.samples, raster.coding
+    count = 4 if image.mode == "CMYK" else 3 if samples.shape[2:] >= (3,) else 1
+    array = StoredArray(
+        _NAME,
+        samples.shape,
+        samples.dtype,
+        samples.__getitem__,
+        "YXS"[: samples.ndim],
+        coding=coding,
+        samples=[slice(count) if count > 1 else 0],
+        orientation=raster.orientation,
     )
+    selection = Selection([array], options)
+    picture = Picture(
+        max(min(count, 3), coding.colours),
+        int(coding.value_range[1]) if coding.value_range else None,
+        None if raster.alpha is None else upright(raster.alpha, raster.orientation),
+        None if image.mode == "CMYK" else image.info.get("icc_profile"),
+        image.info.get("dpi"),
+    )
+    own = _own_suffixes(raster)
+
+    def save(new: Values, target: Path, as_float: bool) -> list[str]:
+        if as_float or target.suffix.lower() not in own:
+            lost = [str(key) for key in image.info if not str(key).startswith(_NOT_METADATA)]
+            lost += {"P": ["the palette"], "CMYK": ["the inks"]}.get(image.mode, [])
+            return lost + picture.save(new[_NAME], target, as_float=as_float)
+        if not selection.fill(array, changed := samples.copy(), new):
+            shutil.copyfile(path, target)  # Encoding it again could only lose something.
+            return []
+        data, lost = _encode(changed, raster, path.read_bytes())
+        target.write_bytes(data)
+        return lost
+
+    others = picture.suffixes if picture.white in (255, 65535) or not own else []
+    return DataFile(selection.contents, save, list(dict.fromkeys([*own, *others])), TIFF)
+
+
+def _own_suffixes(raster: _Raster) -> list[str]:
+    """The extensions of its format, unless Pillow cannot write this file's kind of it."""
+    image = raster.image
+    if image.format == "BMP" and raster.alpha is not None:
+        return []
+    if image.format == "PPM":
+        return [] if image.mode == "1" else [".ppm" if image.mode == "RGB" else ".pgm"]
+    return [".jpg", ".jpeg"] if image.format in ("JPEG", "MPO") else [f".{image.format.lower()}"]
 
 
 def _decode(path: Path) -> _Raster:
     with warnings.catch_warnings(action="ignore"):  # of size, checked below, and of odd metadata
         try:
-            # Given a path, Pillow maps a raw TIFF into memory and scrambles it if it is rotated.
-            with path.open("rb") as stream, Image.open(stream, formats=_PILLOW_FORMATS) as image:
+            with path.open("rb") as stream, Image.open(stream, formats=_FORMATS) as image:
                 check_size(image.width * image.height, "pixels")
-                maxval = _maxval(image)
-                pixels = _deep_pixels(image, path)
-                if pixels is None:
-                    pixels = _plain_pixels(image)
+                if getattr(image, "is_animated", False) and image.format != "MPO":
+                    raise InputError("it is an animation; save its frames as a TIFF stack")
+                header = image.tile[0].offset if image.format == "PPM" else 0
+                samples, coding, alpha = _samples(image, path)
                 orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
-                profile = image.info.get("icc_profile") if image.mode != "CMYK" else None
         except UnidentifiedImageError:
             raise InputError("it is not an image, or its header is damaged") from None
         except Image.DecompressionBombError:
             raise InputError(f"it is past the limit of {MAX_LENGTH:,} pixels") from None
-    return _Raster(pixels, int(np.iinfo(pixels.dtype).max), orientation, profile, maxval)
+    return _Raster(image, samples, coding, alpha, orientation, header)
 
 
-def _maxval(image: ImageFile.ImageFile) -> int | None:
-    """The greatest level that a PGM or PPM header allows, where Pillow will rescale the levels."""
-    layout = image.tile[0].args if image.format == "PPM" else None
-    maxval = layout[-1] if isinstance(layout, tuple) else None
-    if maxval and maxval > 255 and image.mode == "RGB":
-        raise InputError("16-bit colour is read from PNG and TIFF files, but not from PPM")
-    return maxval
-
-
-def _deep_pixels(image: ImageFile.ImageFile, path: Path) -> NDArray[Any] | None:
-    """The pixels of a file that Pillow would cut to 8 bits; None for any other."""
-    if image.format == "PNG":
-        if getattr(image, "is_animated", False):
-            raise InputError("it is an animation; save each frame as a file of its own")
-        with path.open("rb") as stream:
-            bit_depth = stream.read(25)[-1]  # its place in the header is fixed
-        if bit_depth == 16:
-            import imagecodecs
-
-            return imagecodecs.png_decode(path.read_bytes())
-    return None
-
-
-def _plain_pixels(image: Image.Image) -> NDArray[Any]:
-    if image.mode == "I":  # a PGM of over 8 bits, which Pillow has scaled to 16
-        return np.asarray(image).astype(np.uint16)
-    if image.mode not in ("1", "L", "LA", "P", "PA", "RGB", "RGBA", "CMYK", "YCbCr", "LAB"):
-        raise InputError(f"images of mode {image.mode} are not read")
-    alpha = "A" if image.has_transparency_data else ""
-    if image.mode in ("1", "L", "LA"):
-        return np.asarray(image.convert("L" + alpha))
-    pixels = np.asarray(image.convert("RGB" + alpha))
-    is_gray_palette = image.mode in ("P", "PA") and (pixels[..., :2] == pixels[..., 1:3]).all()
-    return pixels[..., 2:] if is_gray_palette else pixels
-
-
-def _decode_tiff(path: Path) -> _Raster:
-    from tifffile import PHOTOMETRIC, TiffFile
-
-    with TiffFile(path) as tiff:
-        page = tiff.pages.first
-        check_size(page.imagelength * page.imagewidth, "pixels")
-        if tiff.series[0].size > page.size or page.imagedepth > 1:
-            raise InputError("it is a stack of images; save each as a file of its own")
-        if max(np.add(page.dataoffsets, page.databytecounts)) > tiff.filehandle.size:
-            raise InputError("it is cut short")
-        is_gray = page.photometric in (PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.MINISWHITE)
-        if not is_gray and page.photometric != PHOTOMETRIC.RGB:
-            return _decode(path)  # Pillow converts palettes and other colour spaces
-        if page.samplesperpixel > 4:
-            raise InputError(f"expected gray or RGB, not {page.samplesperpixel} channels")
-        pixels = page.asarray()
-        if page.axes.startswith("S"):
-            pixels = np.moveaxis(pixels, 0, -1)
-        peak = 2**page.bitspersample - 1 if pixels.dtype.kind in "bu" else None
-        if page.photometric == PHOTOMETRIC.MINISWHITE:
-            gray = np.atleast_3d(pixels)[..., 0]
-            gray[:] = (peak or 1) - gray
-        return _Raster(pixels, peak, int(page.tags.valueof("Orientation", 1)), page.iccprofile)
-
-
-def _upright(pixels: NDArray[Any], orientation: int) -> NDArray[Any]:
-    """Apply an EXIF orientation, from 1 to 8."""
-    if orientation in (5, 6, 7, 8):
-        pixels = pixels.swapaxes(0, 1)
-    if orientation in (3, 4, 7, 8):
-        pixels = pixels[::-1]
-    return pixels[:, ::-1] if orientation in (2, 3, 6, 7) else pixels
-
-
-def _suffixes(pixels: NDArray[Any], peak: int | None) -> tuple[str, ...]:
-    channels = pixels.shape[2]
-    if peak not in (255, 65535):
-        return _TIFF_SUFFIXES
-    suffixes = (".png", *_TIFF_SUFFIXES, *([".pgm"] if channels == 1 else []))
-    if peak == 65535 or channels in (2, 4):
-        return suffixes
-    return (*suffixes, ".jpg", ".jpeg", ".bmp", *([".ppm"] if channels == 3 else []))
-
-
-def _encode(pixels: NDArray[Any], raster: _Raster, target: Path) -> None:
-    channels = np.atleast_3d(pixels).shape[2]
-    if target.suffix.lower() in _TIFF_SUFFIXES:
-        import tifffile
-
-        tifffile.imwrite(
-            target,
-            pixels,
-            photometric="rgb" if channels >= 3 else "minisblack",
-            extrasamples=["unassalpha"] if channels in (2, 4) else None,
-            bitspersample=raster.peak.bit_length() if raster.peak else None,
-            iccprofile=raster.profile,
+def _samples(image: ImageFile.ImageFile, path: Path) -> tuple[Samples, Coding, Samples | None]:
+    """An image's samples, their coding, and its alpha."""
+    if image.mode == "P":
+        samples = np.asarray(image)
+        entries = image.crop(
+            (0, 0, max(len(image.getpalette() or ()) // 3, samples.max() + 1.0), 1)
         )
-    elif pixels.dtype == np.uint16 and channels > 1:
+        entries.putdata(range(entries.width))
+        palette = np.asarray(entries.convert("RGBA"))[0]
+        alpha = palette[samples, 3] if image.has_transparency_data else None
+        return samples, indexed(palette[:, :3], palette[:, 3]), alpha
+    if image.mode == "CMYK":
+        return np.asarray(image), inks(255), None
+    if image.mode not in ("1", "L", "LA", "I", "I;16", "RGB", "RGBA"):
+        raise InputError(f"images of mode {image.mode} are not read")
+    if image.format == "PPM" and image.mode != "1":
+        return *_levels(image), None
+    with path.open("rb") as stream:
+        is_8_bit = image.format != "PNG" or stream.read(25)[-1] == 8  # its place is fixed
+    if is_8_bit:
+        mode = "RGB" if image.mode.startswith("RGB") else "L"
+        samples = np.asarray(image.convert(mode + "A" * image.has_transparency_data))
+    else:  # Pillow cuts 16-bit colour to 8 bits, and misses the transparency of other depths.
         import imagecodecs
 
-        target.write_bytes(imagecodecs.png_encode(pixels))
+        samples = imagecodecs.png_decode(path.read_bytes())
+    alpha = samples[..., -1] if samples.shape[2:] in ((2,), (4,)) else None
+    return samples, plain(np.iinfo(samples.dtype).max), alpha
+
+
+def _levels(image: ImageFile.ImageFile) -> tuple[Samples, Coding]:
+    """The levels of a PGM or PPM file, which Pillow stretches to fill 8 or 16 bits."""
+    full, layout = 65535 if image.mode == "I" else 255, image.tile[0].args
+    white = layout[-1] if isinstance(layout, tuple) else full
+    if white > full:
+        raise InputError("16-bit colour is read from PNG and TIFF files, but not from PPM")
+    levels = np.rint(np.asarray(image) * (white / full)) if white != full else np.asarray(image)
+    return levels.astype(np.min_scalar_type(full)), plain(white)
+
+
+def _encode(samples: Samples, raster: _Raster, old: bytes) -> tuple[bytes, list[str]]:
+    """The old file with new samples, and what could not be kept."""
+    source = raster.image
+    if source.format == "PPM":
+        if old.startswith((b"P2", b"P3")):
+            return old[: raster.header] + "\n".join([*map(str, samples.flat), ""]).encode(), []
+        data = samples.astype(samples.dtype.newbyteorder(">")).tobytes()
+        return old[: raster.header] + data + old[raster.header + len(data) :], []
+    if samples.dtype == np.uint16:
+        import imagecodecs
+
+        return chunks.spliced_png(old, bytes(imagecodecs.png_encode(samples)))
+    if source.mode in ("P", "CMYK"):
+        image = Image.frombytes(source.mode, source.size, samples.tobytes())
+        if source.mode == "P":
+            image.putpalette(source.palette)
     else:
-        Image.fromarray(pixels).save(target, quality=95, subsampling=0, icc_profile=raster.profile)
+        image = Image.fromarray(samples)
+
+    def encoded(form: str, **options: Any) -> bytes:
+        image.save(stream := io.BytesIO(), form, **options)
+        return stream.getvalue()
+
+    if source.format == "PNG":
+        return chunks.spliced_png(old, encoded("PNG"))
+    kept = {key: source.info[key] for key in {"dpi", "exif", "xmp", "icc_profile"} & {*source.info}}
+    if source.format == "BMP":
+        return encoded("BMP", **kept), []
+    if source.format == "WEBP":
+        is_lossless = b"VP8L" in dict(chunks.riff_chunks(old))
+        return encoded("WEBP", lossless=is_lossless, quality=95, exact=True, **kept), []
+    lost = ["the further pictures that it holds"] if "mp" in source.info else []
+    return chunks.spliced_jpeg(source.applist, encoded("JPEG", **JPEG_OPTIONS)), lost

@@ -1,38 +1,74 @@
 """Choosing the reader for a file, and naming the file in whatever goes wrong."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 
 from denoisebench import FloatArray, InputError
-from denoisebench_plugins.support.formats.document import DataFile, NoData, Options
+from denoisebench_plugins.support.formats.document import DataFile, NoData, Options, Part
 
-IMAGES = (".png", ".tif", ".tiff", ".jpg", ".jpeg", ".bmp", ".pgm", ".ppm")
+PICTURES = (".png", ".jpg", ".jpeg", ".bmp", ".pgm", ".ppm", ".webp")
+"""The formats that hold one image to a file."""
+IMAGES = (*PICTURES, ".tif", ".tiff")
 TABLES = (".csv", ".tsv", ".txt", ".dat")
+HDF5 = (".h5", ".hdf5", ".hdf", ".he5", ".nxs")
+NIFTI = (".nii", ".nii.gz")
 # A module is imported only when a file needs it, as each brings a library of its own.
 READERS = {
     **dict.fromkeys(IMAGES, "images"),
     **dict.fromkeys(TABLES, "tables"),
-    **dict.fromkeys((".npy", ".npz", ".mat"), "arrays"),
-    ".wav": "audio",
+    **dict.fromkeys((".npy", ".npz"), "arrays"),
+    ".mat": "matlab",
+    **dict.fromkeys(HDF5, "hdf5"),
+    **dict.fromkeys(NIFTI, "nifti"),
+    **dict.fromkeys((".wav", ".flac"), "audio"),
 }
 
 
+def suffix_of(path: Path) -> str:
+    """A file's extension in lower case, such as `.png` or `.nii.gz`."""
+    return (
+        "".join(path.suffixes[-2:]).lower() if path.suffix.lower() == ".gz" else path.suffix.lower()
+    )
+
+
 def read(path: Path, options: Options | None = None) -> DataFile:
-    """Read a file, or raise `InputError` with its name and the cause."""
-    options = options or Options()
+    """Open a file. This, and loading a part, raise `InputError` with its name and the cause.
+
+    Instruments give their text exports any extension, so an unknown one is tried as a table.
+    """
+    options, suffix = options or Options(), suffix_of(path)
     if not path.is_file():
         raise InputError(f"{path}: there is no such file")
-    if path.suffix.lower() not in READERS:
-        raise InputError(f"{path}: unknown type of file; expected one of {', '.join(READERS)}")
     if path.stat().st_size == 0:
         raise InputError(f"{path}: the file is empty")
-    reader = import_module(f"{__package__}.{READERS[path.suffix.lower()]}")
+    reader = import_module(f"{__package__}.{READERS.get(suffix, 'tables')}")
     try:
-        document: DataFile = reader.read(path, options)
-        for name, values in document.parts.items():
-            _check_values(values, name, options)
+        with _naming(path):
+            # By its full path, since a denoiser may change the working folder between two frames.
+            document: DataFile = reader.read(path.absolute(), options)
+    except InputError:
+        with path.open("rb") as stream:
+            if suffix in READERS or stream.read(4096).count(0) < 8:
+                raise
+        expected = ", ".join(READERS)
+        raise InputError(f"{path}: unknown type of file; expected text, or {expected}") from None
+    contents = {
+        name: replace(part, load=partial(_load, path, name, part, options))
+        for name, part in document.contents.items()
+    }
+    return replace(document, contents=contents)
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
     except NoData as error:
         raise NoData(f"{path}: {error}") from None
     except InputError as error:
@@ -41,19 +77,24 @@ def read(path: Path, options: Options | None = None) -> DataFile:
         raise
     except Exception as error:  # decoders report a damaged file with every type of exception
         raise InputError(f"{path}: cannot be read, and may be cut short: {error}") from error
-    return document
 
 
-def _check_values(values: FloatArray, name: str, options: Options) -> None:
+def _load(path: Path, name: str, part: Part, options: Options) -> FloatArray:
+    with _naming(path):
+        values = part.load()
+        if not np.isfinite(values).all():
+            _check_gaps(values, name, part, options)
+    return values
+
+
+def _check_gaps(values: FloatArray, name: str, part: Part, options: Options) -> None:
     missing = np.isnan(values)
     if missing.all():
         raise InputError(f"{name} has no values")
-    bad = np.isinf(values)
-    if values.ndim > 1 or options.missing == "refuse":
-        bad |= missing
+    may_skip = part.layout == "signal" and options.missing == "skip"
+    bad = np.isinf(values) if may_skip else np.isinf(values) | missing
     if bad.any():
         index = np.unravel_index(bad.argmax(), bad.shape)
-        place = ", ".join(
-            f"{axis} {at + 1}" for axis, at in zip(("row", "column"), index, strict=False)
-        )
+        axes = ("slice", "row", "column")[part.layout != "volume" :]
+        place = ", ".join(f"{axis} {at + 1}" for axis, at in zip(axes, index, strict=False))
         raise InputError(f"found {str(values[index]).replace('nan', 'NaN')} at {place} of {name}")

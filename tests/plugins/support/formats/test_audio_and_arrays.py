@@ -55,7 +55,7 @@ def test_a_truncated_file_is_refused_by_name(tmp_path, name):
 def test_a_bad_array_is_refused(tmp_path, array, cause):
     np.save(path := tmp_path / "a.npy", array)
     with pytest.raises(InputError, match=f"a.npy: .*{cause}"):
-        read(path)
+        dict(read(path).parts)
 
 
 @pytest.mark.parametrize("suffix", [".npz", ".mat"])

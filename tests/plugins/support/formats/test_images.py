@@ -124,7 +124,7 @@ def test_a_truncated_image_is_refused_by_name(tmp_path, name, share):
     Image.fromarray((RANDOM if "16" in name else BYTES)[..., 0]).save(path := tmp_path / name)
     path.write_bytes(path.read_bytes()[: int(share * path.stat().st_size)])
     with pytest.raises(InputError, match=name):
-        read(path)
+        dict(read(path).parts)
 
 
 @pytest.mark.parametrize("side", [8001, 10_000, 100_000])
@@ -135,12 +135,11 @@ def test_the_size_limit_is_checked_before_decoding(tmp_path, side):
 
 
 def test_what_would_lose_data_is_refused(tmp_path):
-    tifffile.imwrite(stack := tmp_path / "stack.tif", BYTES.T, photometric="minisblack")
     pages = [Image.fromarray(page) for page in BYTES.T]
-    pages[0].save(paged := tmp_path / "paged.tif", save_all=True, append_images=pages[1:])
+    pages[0].save(moving := tmp_path / "moving.png", save_all=True, append_images=pages[1:])
     (deep := tmp_path / "deep.ppm").write_bytes(b"P6 1 1 65535\n" + bytes(6))
     tifffile.imwrite(holed := tmp_path / "holed.tif", np.array([[0, 0], [np.nan, 0]]))
-    causes = {stack: "a stack", paged: "a stack", deep: "16-bit", holed: "NaN at row 2, column 1"}
+    causes = {moving: "an animation", deep: "16-bit", holed: "NaN at row 2, column 1"}
     for path, cause in causes.items():
         with pytest.raises(InputError, match=cause):
-            read(path)
+            dict(read(path).parts)

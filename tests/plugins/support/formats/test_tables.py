@@ -78,10 +78,12 @@ def test_a_spreadsheet_reads_as_the_clean_table_does(table, text, column):
         ('x\n"1,234"\n"2,500"\n', "decimal", {"decimal": "point"}, [1234, 2500]),
         ("t,x\n0,5\n1,6\n", "column", {"columns": ["x"]}, [5, 6]),
         ("t,x\n0,5 V\n1,6 V\n", "column", {"columns": ["t"]}, [0, 1]),
-        ("t;450\n0;5\n1;6\n", "header", {"header": 1, "columns": ["450"]}, [5, 6]),
+        ("0\n5.1\n6.1\n7.1\n", "header to 1", {"header": 1}, [5.1, 6.1, 7.1]),
+        ("0\n5.1\n6.1\n7.1\n", "header .* to 0", {"header": 0}, [0, 5.1, 6.1, 7.1]),
+        ("t,x\noops,4\n0,5\n1,6\n", "header to 2", {"header": 2, "columns": [2]}, [5, 6]),
         ("2024\nx\n5\n6\n", "header to 2", {"header": 2}, [5, 6]),
         ("x\n1\nNA\n2\n", "missing", {"missing": "skip"}, [1, np.nan, 2]),
-        ("x\n1\n2\n".encode("utf-16"), "encoding", {"encoding": "utf-16"}, [1, 2]),
+        ("x\n1\n2\n".encode("utf-16-le"), "encoding", {"encoding": "utf-16-le"}, [1, 2]),
     ],
 )
 def test_an_ambiguous_table_names_the_option_to_set(table, text, option, settings, expected):
@@ -114,7 +116,8 @@ def test_a_bad_value_is_refused_by_file_and_row(table, row, cell):
         ("t,x\n0,1\n1,2,5\n2,3\n", "line 3 has 3 cells"),
         ("t,x\n0,1,5\n1,2,5\n2,3,5\n", "3 cells"),
         ("t x y\n0 1 2\n1 2\n2 3 4\n", "line 3 has 2 cells"),
-        ("t,x\na,1\nb,2\nTotal,3\n", "line 4 is a summary"),
+        ("t,x\n0,1\n1,2\noops,3\n2,4\nt,x\n3,5\n", "line 6 .*'x' is not a number"),
+        ("t,x\n0,1\n1,2\n2,oops\n", "line 4 .*'oops' is not a number"),
         ('t,x,note\n0,1,a\n1,2,"b\n2,3,c\n', "line 3 is never closed"),
         ("t,x\n", "no column of numbers"),
         ("", "empty"),
@@ -168,5 +171,63 @@ def test_writing_changes_only_the_chosen_column(table, tmp_path, before, after):
 
 def test_a_row_vector_stays_one(table, tmp_path):
     document = table("1,2,3\n")
-    document.write(document.parts, tmp_path / "out.csv")
-    assert (tmp_path / "out.csv").read_text() == "1.0,2.0,3.0\n"
+    document.write({"column 1": np.array([1, 2.5, 3])}, tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text() == "1,2.5,3\n"
+
+
+ROWS = "0,1.5\n1,-2.25\n2,3\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "column"),
+    [
+        (f"x-axis,2\nsecond,Volt\n{ROWS}", "2"),
+        (f"t,450\n{ROWS}", "450"),
+        (f"'Elapsed time','MLII'\n'seconds','mV'\n{ROWS}", "MLII"),
+        (f"time,volts\n-,-\n{ROWS}", "volts"),
+        (f"time,volts\n----,-----\n{ROWS}", "volts"),
+        (f"X,CH1,Start,Increment,\nSequence,Volt,-1.0e-03,2.0e-05\n{ROWS}", "CH1"),
+        (f"Probe 7\0\0\nnm,counts\n{ROWS}", "counts"),
+        (f"Sample 3\nMode:exposure=12.5ms:scans=10\n{ROWS}", 2),
+        (f"Spectrum\n>>>>>Begin<<<<<\n{ROWS}>>>>>End<<<<<\n", 2),
+        (f"Points,3\nRate,100\nt,x\n{ROWS}\n[Settings]\nGain,2\nOffset,0.5\n", "x"),
+        (f"t,x\n{ROWS}Total,2.25\n", "x"),
+        ("Rate;100\nday;x\n01.02.2024;1,5\n02.02.2024;-2,25\n03.02.2024;3\n", "x"),
+        ("Exposure time 100 ms\nnm counts\n0 1.5\n1 -2.25\n2 3\nEnd of data\n", "counts"),
+        *[(f"\ufefft,µV\n{ROWS}".encode(f"utf-{n}"), "µV") for n in ("16-le", "16-be", "32-le")],
+    ],
+)
+def test_the_block_of_numbers_is_found_and_all_around_it_is_kept(table, tmp_path, text, column):
+    document = table(text, columns=[column])
+    assert only(document) == [1.5, -2.25, 3]
+    document.write(dict.fromkeys(document.parts, np.array([1.5, -2.25, 4])), out := tmp_path / "o")
+    before, after = (tmp_path / "table.csv").read_bytes(), out.read_bytes()
+    assert only(table(after, columns=[column])) == [1.5, -2.25, 4]
+    assert after.startswith(before[: before.rindex(b"3") - 4])
+    assert after.endswith(before[before.rindex(b"3") + 1 :])
+
+
+def test_a_number_that_is_both_a_name_and_a_place_is_never_misread(table):
+    scope = "x-axis,1,2\nsecond,Volt,Volt\n0,1,7\n1,2,8\n"
+    assert only(table(scope, columns=["2"])) == [7, 8]
+    with pytest.raises(InputError, match="named '2' or column number 2"):
+        table(scope, columns=[2])
+    lone = "x-axis,1\nsecond,Volt\n0,7\n1,8\n"
+    with pytest.raises(InputError, match="option header"):
+        table(lone, columns=["1"])
+    assert only(table(lone, columns=["1"], header=1)) == [7, 8]
+
+
+def test_a_name_in_another_encoding_asks_for_it(table):
+    text = "Zeit;Spannung µV\n0;1,5\n1;2,5\n".encode("cp1252")
+    with pytest.raises(InputError, match="option encoding"):
+        table(text, columns=["Spannung µV"])
+    assert only(table(text, columns=["Spannung µV"], encoding="cp1252")) == [1.5, 2.5]
+
+
+def test_an_unknown_extension_is_tried_as_a_table(tmp_path):
+    (path := tmp_path / "a.dpt").write_text("1.5\n2.5\n")
+    assert only(read(path)) == [1.5, 2.5]
+    path.write_bytes(bytes(range(256)) + bytes(20))
+    with pytest.raises(InputError, match="unknown type of file"):
+        read(path)

@@ -1,0 +1,70 @@
+"""Finding the character between the cells of a text table."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+from denoisebench import InputError
+from denoisebench_plugins.support.formats.cells import is_number, is_text
+from denoisebench_plugins.support.formats.document import NoData, Options
+
+_Row = TypeVar("_Row")
+
+COMMENT = re.compile(r"\s*#(?![A-Z/0]+[!?]|N/?[AV]\b)")  # but not a spreadsheet's #N/A or #DIV/0!
+_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
+
+
+def spread(rows: Sequence[_Row]) -> Sequence[_Row]:
+    """Up to 200 rows from all over a table, from which to learn its layout."""
+    return rows[:: len(rows) // 200 + 1]
+
+
+def split(lines: Iterable[str], delimiter: str) -> list[list[str]]:
+    """The cells of each line."""
+    lines = (line.replace("\t", " ").strip() if delimiter == " " else line for line in lines)
+    return [next(csv.reader([one], delimiter=delimiter, skipinitialspace=True)) for one in lines]
+
+
+def delimiter_of(lines: Sequence[str], options: Options) -> str:
+    """The one that is set, or else the one that best splits the lines that look like data."""
+    if given := _NAMES.get(options.delimiter or "", options.delimiter):
+        if len(given) > 1 or given in '"\r\n':
+            raise InputError(f"the delimiter must be one character, tab or space, not {given!r}")
+        return given
+    content = [line for line in lines if line.strip(" \t\r\n,;") and not COMMENT.match(line)]
+    sample = [line for line in spread(content)[::-1] if re.search(r"\d", line)]
+    unlabelled = [line for line in sample if re.match(r"\W*\d", line)]
+    sample = unlabelled if 4 * len(unlabelled) > len(sample) else sample
+    if not sample:
+        raise NoData("it holds no column of numbers")
+
+    def splits(delimiter: str, *, wholly: bool = False) -> bool:
+        rows, test = split(sample, delimiter), all if wholly else any
+        good = sum(len(row) > 1 and test(map(is_number, row)) for row in rows)
+        return 2 * good > len(rows) or (2 * good == len(rows) and len(rows[0]) > 1)
+
+    if found := next(filter(splits, "\t;|"), " " if splits(" ", wholly=True) else None):
+        return found
+    if splits(",") and not _has_decimal_commas(content, sample, options):
+        return ","
+    is_column = 2 * sum(is_number(line.strip().strip('"')) for line in sample) >= len(sample)
+    # Prose also has numbers between spaces, but not the same count of words on every line.
+    is_even = 2 * max(Counter(map(len, split(sample, " "))).values()) > len(sample) > 2
+    return " " if is_even and not is_column and splits(" ") else "\t"
+
+
+def _has_decimal_commas(lines: Sequence[str], sample: Sequence[str], options: Options) -> bool:
+    """Whether lines such as `1,5` hold one number each, not two."""
+    numbers = [line.strip() for line in sample if is_number(line)]
+    if 2 * len(numbers) <= len(sample) or options.decimal == "point":
+        return False
+    if options.decimal == "comma" or any("." in number for number in numbers):
+        return options.decimal == "comma"  # 1,234.5 is a counter and a value
+    if first := next(at for at, line in enumerate(lines) if not is_text(line)):
+        return len(split([lines[first - 1]], ",")[0]) == 1
+    raise InputError(
+        f"a line such as {numbers[-1]!r} could be one number or two; set the option decimal to "
+        "comma for one, or to point for two"
+    )
