@@ -38,8 +38,8 @@ def test_every_table_and_figure_keeps_the_noises_apart(project):
     )
     summary = (done.folder / "summary.md").read_text("utf-8")
     for name in NAMES:
-        assert f"### samples, {name} noise: psnr" in summary
-    assert summary.count("| wavelet (model) |") == 3
+        assert f"### samples, {name} noise: PSNR" in summary
+    assert summary.count("| wavelet (model) |") == 1 + 3  # The first table has them all.
     assert "| peak 25 |" in summary
     assert [(each.noise, each.outcome) for each in verdicts(done)] == [("photons", "met")]
     assert len(list(done.folder.glob("figures/preview-*.png"))) == 4
