@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from denoisebench.api.arrays import FloatArray
+from denoisebench.noise.counted_signal import counts_in_signal
 from denoisebench.noise.model import NoiseModel
 from denoisebench.noise.patches import SIDE, Quiet
 from denoisebench.noise.survey import Survey
@@ -67,7 +68,7 @@ class _Points:
 def dependent_noise(survey: Survey) -> NoiseModel | None:
     """The model of uncorrelated noise whose variance follows the signal, if it does."""
     whole, clipped, textured = _measure_groups(survey)
-    if counts := _bare_counts(survey, _Points.of(whole + clipped)):
+    if counts := _bare_counts(survey, _Points.of(whole + clipped)) or counts_in_signal(survey):
         return counts
     return _fitted(survey, whole, textured) or _rounded_counts(survey, whole, clipped)
 

@@ -24,19 +24,19 @@ def signal_shows_correlation(spectrum: Spectrum) -> bool:
         return False
     is_top_flat = abs(decibels(power[-2], power[-1])) < 0.8
     has_white_floor = is_top_flat and excess < 1000 and power.min() > HIGH_PASS * power[-1]
-    # A walk's power grows by 6 dB for each octave downwards, and pink noise's by 3.
-    keeps_growing = power[0] > 2 * floor and decibels(power[0] - floor, power[1] - floor) > 4.5
+    # A walk's power grows by nearly 7 dB between these bands, and pink noise's by about 3.
+    keeps_growing = power[0] > 2 * floor and decibels(power[0] - floor, power[1] - floor) > 5.5
     frequency = np.sqrt(edges[:-1] * (edges[1:] - 1)) / spectrum.side
     if has_white_floor or keeps_growing or beneath_a_walk(frequency, power, error):
         return False
     # Speech has stretches that are just like noise, but they are few, and their spectra shallow.
-    is_steady = spectrum.is_quiet.mean() > (0.15 if excess > 100 else 0.45)
+    is_steady = spectrum.is_quiet.mean() > np.interp(np.log10(excess), [1, 2], [0.45, 0.15])
     return bool(is_steady and _is_gaussian_signal(spectrum))
 
 
 def _is_gaussian_signal(spectrum: Spectrum) -> bool:
     """Jumps and beats have heavier tails than Gaussian noise, and tones are steadier."""
-    kurtoses = np.concatenate([spectrum.moment(4, lag) for lag in (1, 2, 4, 8)])
+    kurtoses = np.concatenate([spectrum.moment(4, lag, spared=0.03) for lag in (1, 2, 4, 8)])
     powers = spectrum.powers[spectrum.is_quiet, 0, LOWEST:]
     # This is 2 for Gaussian noise, and 1 for a tone.
     unsteadiness = np.mean(powers**2) / np.mean(powers.mean(axis=0) ** 2)

@@ -47,10 +47,11 @@ class Spectrum:
         """Each plane's mean power in the quiet tiles, from one frequency up to another."""
         return self.power @ self.weights(low, high)
 
-    def moment(self, order: int, lag: int) -> FloatArray:
+    def moment(self, order: int, lag: int, *, spared: float = 0.0) -> FloatArray:
         """Along each axis, a standardised moment of the quiet tiles' second differences.
 
-        For Gaussian noise, order 3 gives 0 and order 4 gives 3.
+        For Gaussian noise, order 3 gives 0 and order 4 gives 3. The `spared` share of the tiles,
+        those with the highest moments, is left out: a jump near a tile's end passes for quiet.
         """
         moments = []
         for axis in range(1, 1 + self.axes):
@@ -58,7 +59,8 @@ class Spectrum:
             bends = lines[:, 2 * lag :] + lines[:, : -2 * lag] - 2 * lines[:, lag:-lag]
             bends = bends.reshape(len(lines), -1)
             bends /= np.sqrt(np.mean(bends**2, axis=1, keepdims=True) + _TINY)
-            moments.append(np.mean(bends**2 * bends ** (order - 2)))
+            of_tiles = np.sort(np.mean(bends**2 * bends ** (order - 2), axis=1))
+            moments.append(of_tiles[: len(lines) - int(spared * len(lines))].mean())
         return np.array(moments)
 
     def _find_quiet(self) -> Mask:

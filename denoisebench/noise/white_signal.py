@@ -17,6 +17,7 @@ from denoisebench.noise.tiles import Mask
 NORMAL_MAD = 0.6744897501960817
 
 _MAX_SAMPLES = 1 << 16
+_SHORT = 1000
 _BLANK_RUN = 32
 _BANDS = 8
 _INEFFICIENCY = 3.5  # a measure from n samples has a relative variance of about this over n
@@ -49,7 +50,27 @@ def signal_variance(survey: Survey) -> float:
         Measure.within(variance, np.sqrt(_INEFFICIENCY / len(differences))),
         *_spectral_measures(survey, len(differences)),
     ]
-    return min(measures, key=lambda each: each.bound).variance
+    least = min(measures, key=lambda each: each.bound)
+    if side <= _SHORT and is_noisy.all():
+        # In a short signal, the least of several measures is often too low by chance.
+        flat = _flat_part(stretches[0])
+        if flat is not None and least.variance < flat < least.bound:
+            return flat
+    return least.variance
+
+
+def _flat_part(signal: FloatArray) -> float | None:
+    """The power of a smooth signal's spectrum, above where it turns flat, if most of it is flat."""
+    length = len(signal)
+    powers = np.abs(np.fft.rfft(np.r_[signal, signal[::-1]])[:length]) ** 2 / (2 * length)  # DCT
+    counts = np.unique(np.geomspace(length, 1, 40).astype(int))
+    counts = length - counts[counts <= length // 2]
+    means = np.cumsum(powers[::-1])[counts - 1] / counts
+    for at in np.flatnonzero(counts >= 0.7 * length):
+        chance = np.sqrt(2 / counts[at:] - 2 / counts[at])
+        if np.all(means[at] <= means[at:] * (1 + 2 * chance)):
+            return float(means[at])
+    return None
 
 
 def beneath_a_walk(frequency: FloatArray, power: FloatArray, error: FloatArray) -> Measure | None:

@@ -13,7 +13,7 @@ from denoisebench.api.layouts import spatial_axes
 
 REGIONS = 16
 
-_LEAST_SAMPLES = 2 * REGIONS
+_LEAST_SAMPLES = REGIONS
 _SHIFT = 19  # samples along each axis, beyond which noise has little in common with itself
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from denoisebench.api.arrays import FloatArray
 from denoisebench.api.errors import Skip
 from denoisebench.noise.model import NoiseModel
+from denoisebench.risk.level import level_for_risk
 from denoisebench.risk.probes import NoiseField
 from denoisebench.risk.risk import Risk, mean_product, power_error, random_errors, require_enough
 
@@ -38,13 +39,13 @@ class RiskEstimator:
         require_enough(y)
         if noise.impulses:
             raise Skip("under impulse noise, an estimate needs a second capture")
+        noise, self._doubt = level_for_risk(noise, y)
         field = NoiseField(y, noise, np.random.default_rng(seed))
         if not field.power:
             raise Skip("no noise was found")
         count = probes or min(math.ceil(_PROBED_SAMPLES / y.size), _MOST_PROBES)
         self._probes = [field.probe() for _ in range(count)]
         self._y, self._power, self._size, self._draw = y, field.power, field.size, field.draw()
-        self._doubt = level_doubt(noise, y)
         self._shared_error = math.hypot(self._doubt * field.power, power_error(self._draw))
 
     def __call__(
@@ -72,13 +73,3 @@ class RiskEstimator:
             model_error=2 * self._doubt * passed,
             random_errors=random_errors(self._draw, response),
         )
-
-
-def level_doubt(noise: NoiseModel, y: FloatArray) -> float:
-    """The standard error of a noise model's variance, as a share of it."""
-    if noise.origin != "estimated":
-        return 0.0
-    has_spatial_correlation = noise.correlation is not None and noise.correlation.size > 9
-    if has_spatial_correlation:
-        return 0.3
-    return math.hypot(0.1 if noise.depends_on_signal else 0.05, math.sqrt(3.5 / y.size))

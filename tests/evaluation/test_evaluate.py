@@ -29,7 +29,7 @@ def test_the_declared_layout_decides_what_is_clipped_and_accepted():
 def test_a_sample_needs_no_clean_data():
     sample = Sample(FLAT, None, "gray", NoiseModel(0.25))
     result = evaluate(method("denoiser", np.add), sample, {"mse": method("metric", "mse")})
-    assert (result.estimate.mean(), result.scores) == (0.75, {"mse": "needs clean data"})
+    assert (result.estimate.mean(), result.scores) == (0.75, {"mse": "no noise was found"})
 
 
 def test_an_exception_becomes_a_result_that_blames_its_component():

@@ -24,6 +24,10 @@ class Candidate(NamedTuple):
     def name(self) -> str:
         return self.function.__name__.replace("_", "-")
 
+    @property
+    def is_linear(self) -> bool:
+        return self.name in ("identity", "gaussian-blur", "lmmse")
+
     def __call__(self, y: FloatArray, noise: NoiseModel) -> FloatArray:
         params = dict(self.params)
         if "sigma_factor" in params:

@@ -16,6 +16,10 @@ from denoisebench_plugins.denoisers.auto.candidates import (
 )
 from denoisebench_plugins.denoisers.auto.excerpts import excerpts
 
+_CAUTION = 0.7  # standard errors
+_PROBED_SAMPLES = 2**14
+_MOST_PROBES = 16
+
 
 class Choice(NamedTuple):
     """What to denoise some data with."""
@@ -33,14 +37,20 @@ def choose(y: FloatArray, noise: NoiseModel) -> Choice:
     except Skip as reason:
         return Choice(strongest(y.shape) if noise.impulses else LEAVE_ALONE, reason=str(reason))
     rivals = [_descend(ladder, risk_of) for ladder in ladders(y.shape, noise.sigma) if ladder]
-    return min(Choice(LEAVE_ALONE, risk_of(LEAVE_ALONE)), *rivals, key=_cost)
+    rivals = [Choice(LEAVE_ALONE, risk_of(LEAVE_ALONE)), *rivals]
+    best = min(rivals, key=_cost)
+    # A linear filter's risk is the surest, so another must beat it by more than a little luck.
+    linear = min((each for each in rivals if each.candidate.is_linear), key=_cost)
+    assert best.risk and linear.risk
+    luck = math.dist(best.risk.random_errors, linear.risk.random_errors)
+    return best if best.risk.mse < linear.risk.mse - _CAUTION * luck else linear
 
 
 def _estimator(y: FloatArray, noise: NoiseModel) -> Callable[[Candidate], Risk]:
     """The function from a candidate to its risk over the excerpts that have noise."""
     estimators, shares, refusal = [], list[float](), Skip()
     parts = excerpts(y)
-    probes = 1 if len(parts) > 2 else None  # Their errors average out.
+    probes = min(math.ceil(_PROBED_SAMPLES / sum(part.size for part, _ in parts)), _MOST_PROBES)
     for part, share in parts:
         try:
             estimators.append(RiskEstimator(part, noise, probes=probes, seed=len(shares)))
