@@ -1,8 +1,11 @@
 """Small random changes to noisy data, which show how much of its noise a denoiser lets through."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy import ndimage
+from scipy.fft import irfftn, next_fast_len, rfftn
 
 from denoisebench.api.arrays import FloatArray
 from denoisebench.api.layouts import spatial_axes
@@ -50,17 +53,14 @@ class NoiseField:
         shape = self._y.shape
         if self._kernel is None:
             return self._deviation * self._signs(shape)
-        from scipy.signal import fftconvolve  # White noise does not wait for this import.
-
-        is_colour, axes = self._kernel.ndim == 4, spatial_axes(shape)[-2:]
-        kernel = self._kernel if is_colour else self._kernel[(np.newaxis,) * axes[0]]
-        white = self._signs(
-            np.add(shape, [*kernel.shape[:2], 1] if is_colour else kernel.shape) - 1
-        )
-        if not is_colour:
-            return np.asarray(self._deviation * fftconvolve(white, kernel, "valid", axes))
-        colours = [fftconvolve(white, kernel[:, :, at], "valid", axes).sum(2) for at in range(3)]
-        return np.asarray(self._deviation * np.stack(colours, axis=2))
+        axes = spatial_axes(shape)[-2:]
+        # Padded, so that the convolution does not wrap around.
+        sides = [next_fast_len(shape[axis] + self._kernel.shape[axis - axes[0]]) for axis in axes]
+        response = rfftn(self._kernel, sides, range(len(axes)))
+        white = rfftn(self._signs([*shape[: axes[0]], *sides, *shape[axes[-1] + 1 :]]), axes=axes)
+        is_colour = self._kernel.ndim == 4
+        spectrum = np.einsum("hwcd,hwd->hwc", response, white) if is_colour else response * white
+        return np.asarray(self._deviation * irfftn(spectrum, sides, axes)[*map(slice, shape)])
 
     def probe(self) -> Perturbation:
         """A fresh probe, scaled so that a denoiser that does nothing gets exactly `power`."""
@@ -91,8 +91,8 @@ class NoiseField:
             size = max(size, self._step / (4 * self.power**0.5))
         return float(min(size, _LARGEST))
 
-    def _signs(self, shape: tuple[int, ...] | np.ndarray) -> FloatArray:
-        return self._rng.integers(2, size=tuple(shape), dtype=np.int8) * 2.0 - 1
+    def _signs(self, shape: Sequence[int]) -> FloatArray:
+        return self._rng.integers(2, size=shape, dtype=np.int8) * 2.0 - 1
 
 
 def _is_blank(y: FloatArray) -> np.ndarray:
@@ -101,8 +101,6 @@ def _is_blank(y: FloatArray) -> np.ndarray:
     side = _BLANK_SIDES[len(axes)]
     if np.count_nonzero(np.diff(y, axis=axes[-1]) == 0) < side:
         return np.zeros(y.shape, bool)
-    from scipy import ndimage
-
     is_flat = ndimage.maximum_filter(y, side, axes=axes) == ndimage.minimum_filter(
         y, side, axes=axes
     )

@@ -199,7 +199,7 @@ def test_a_large_image_is_sampled_all_over(rng):
     assert estimate_noise(noisy).sigma == pytest.approx(0.1, rel=0.04)
 
 
-@pytest.mark.parametrize("y", [np.zeros((4, 4, 2)), np.array([0, np.nan]), np.zeros(0)])
+@pytest.mark.parametrize("y", [np.zeros((4, 4, 4, 2)), np.array([0, np.nan]), np.zeros(0)])
 def test_bad_input_is_refused(y):
     with pytest.raises(InputError):
         estimate_noise(y)

@@ -41,7 +41,8 @@ def choose(y: FloatArray, noise: NoiseModel) -> Choice:
     best = min(rivals, key=_cost)
     # A linear filter's risk is the surest, so another must beat it by more than a little luck.
     linear = min((each for each in rivals if each.candidate.is_linear), key=_cost)
-    assert best.risk and linear.risk
+    assert best.risk
+    assert linear.risk
     luck = math.dist(best.risk.random_errors, linear.risk.random_errors)
     return best if best.risk.mse < linear.risk.mse - _CAUTION * luck else linear
 
