@@ -10,6 +10,7 @@ sources:
   - {use: alpha-stable, with: {length: 200, count: 2}}
   - {use: samples, label: gray, with: {items: [coins]}}
   - {use: samples, label: colour, with: {items: [astronaut], colour: true}}
+  - {use: phantom, with: {side: 24, count: 1}}
 noise:
   - {sigma: 0.1}
   - {use: poisson, with: {read_noise: 0.02}, peak: 20, sources: [gray]}

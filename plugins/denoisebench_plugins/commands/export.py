@@ -80,7 +80,9 @@ def _save(noisy: "FloatArray", sigma: float, path: Path) -> None:
         import tifffile
 
         pixels = noisy[None] if noisy.ndim == 1 else noisy
-        tifffile.imwrite(path, pixels, photometric="rgb" if noisy.ndim == 3 else "minisblack")
+        tifffile.imwrite(
+            path, pixels, photometric="rgb" if noisy.shape[2:] == (3,) else "minisblack"
+        )
     else:
         from denoisebench_plugins.support.formats.arrays import save
 

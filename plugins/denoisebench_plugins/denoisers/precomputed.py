@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from denoisebench import LAYOUTS, FloatArray, InputError, component
+from denoisebench import LAYOUTS, FloatArray, InputError, component, spatial_axes
+from denoisebench_plugins.support.formats.document import FileLayout, Options
 from denoisebench_plugins.support.formats.exchange import tag_of, tags_in
 from denoisebench_plugins.support.formats.finding import find_files
 from denoisebench_plugins.support.formats.reading import read
@@ -45,7 +46,10 @@ class Precomputed:
 
 
 def _read_estimate(file: Path, y: FloatArray) -> FloatArray:
-    document = read(file)
+    layout: FileLayout = ("signal", "image", "volume")[len(spatial_axes(y.shape)) - 1]
+    document = read(file, Options(layout=layout))
+    if document.notes:  # An array was passed over, and a smooth estimate can look like an axis.
+        document = read(file, Options(["estimate"], layout=layout))
     if len(document.parts) > 1 and "estimate" not in document.parts:
         raise InputError(f"{file}: it holds {', '.join(document.parts)}; name one `estimate`")
     estimate = document.parts.get("estimate", next(iter(document.parts.values())))

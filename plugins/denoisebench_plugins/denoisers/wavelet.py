@@ -1,5 +1,6 @@
 """Wavelet shrinkage, by scikit-image."""
 
+import warnings
 from dataclasses import replace
 from functools import partial
 from typing import Literal
@@ -7,15 +8,15 @@ from typing import Literal
 import numpy as np
 import pywt
 
-from denoisebench import FloatArray, NoiseModel, component
-from denoisebench_plugins.support.imaging.colour import OPPONENT
-from denoisebench_plugins.support.imaging.covariance import Covariance
+from denoisebench import LAYOUTS, FloatArray, NoiseModel, component, spatial_axes
+from denoisebench_plugins.support.imaging.covariance import Covariance, plane_by_plane
 from denoisebench_plugins.support.imaging.wavelets import WaveletName
 from denoisebench_plugins.support.noise.bands import band_deviations
 from denoisebench_plugins.support.noise.gaussian import as_gaussian
 
 
 @component(
+    accepts=LAYOUTS,
     tune={"wavelet": ["haar", "db2", "sym4", "sym8"], "mode": ["soft", "hard"]},
     citation="S. G. Chang, B. Yu and M. Vetterli, “Adaptive wavelet thresholding for image "
     "denoising and compression”, IEEE Trans. Image Processing 9(9), 2000.",
@@ -58,22 +59,24 @@ def _shrink(
 ) -> FloatArray:
     from skimage.restoration import denoise_wavelet
 
-    levels, spread = pywt.dwtn_max_level(y.shape[:2], wavelet), np.ptp(y)
+    sides = y.shape[: len(spatial_axes(y.shape))]
+    levels, spread = pywt.dwtn_max_level(sides, wavelet), np.ptp(y)
+    if len(sides) == 3:  # A volume is often thin, and one level would leave much of its noise.
+        levels = pywt.dwtn_max_level(sorted(sides)[1:], wavelet)
     if levels == 0 or spread == 0 or sigma <= 1e-16 * spread:
         return y
     options = {"wavelet": wavelet, "wavelet_levels": levels, "method": method, "mode": mode}
 
-    def shrink(plane: FloatArray, index: int) -> FloatArray:
+    def shrink(plane: FloatArray, sigma: float, covariance: Covariance | None) -> FloatArray:
         # In units of σ, since scikit-image has an absolute floor on each band's variance.
         if covariance is None:
             return np.asarray(sigma * denoise_wavelet(plane / sigma, sigma=1, **options))
-        deviations = band_deviations(covariance[[index]], wavelet, levels)
+        deviations = band_deviations(covariance, wavelet, levels)
         return sigma * _shrink_bands(plane / sigma, deviations, wavelet, method, mode)
 
-    if y.ndim < 3:
-        return shrink(y, 0)
-    planes = [shrink(y @ colour, index) for index, colour in enumerate(OPPONENT)]
-    return np.asarray(np.stack(planes, axis=-1) @ OPPONENT)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Level value")  # of the thin axis
+        return plane_by_plane(shrink, y, sigma, covariance)
 
 
 def _shrink_bands(

@@ -1,9 +1,11 @@
 """The structural similarity index."""
 
+import math
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from denoisebench import FloatArray, Skip, component
+from denoisebench import FloatArray, Skip, component, spatial_axes
 
 _SIDE = 11
 _WEIGHTS = np.exp(-0.5 * ((np.arange(_SIDE) - _SIDE // 2) / 1.5) ** 2)
@@ -12,7 +14,7 @@ _STRIP_PIXELS = 12_000  # small enough that a strip's temporaries stay in the pr
 
 
 @component(
-    accepts=["gray", "colour"],
+    accepts=["gray", "colour", "volume"],
     citation="Wang, Bovik, Sheikh and Simoncelli, “Image quality assessment: from error "
     "visibility to structural similarity”, IEEE Transactions on Image Processing, 2004",
 )
@@ -21,17 +23,19 @@ def ssim(clean: FloatArray, estimate: FloatArray, *, data_range: tuple[float, fl
 
     The window is an 11×11 Gaussian of width 1.5, covariances are population ones, and K1 and K2
     are 0.01 and 0.03. The mean is over the windows that lie inside the image, and over channels.
+    In a volume the window is 11×11×11.
     """
-    height, width = clean.shape[:2]
-    if min(height, width) < _SIDE:
-        raise Skip(f"SSIM needs at least {_SIDE}×{_SIDE} pixels, not {height}×{width}")
+    sides = clean.shape[: len(spatial_axes(clean.shape))]
+    if min(sides) < _SIDE:
+        least, found = ("×".join(map(str, each)) for each in ([_SIDE] * len(sides), sides))
+        raise Skip(f"SSIM needs at least {least} pixels, not {found}")
     peak = data_range[1] - data_range[0]
-    clean, estimate = np.atleast_3d(clean, estimate)
-    rows = max(_STRIP_PIXELS // width, _SIDE)
+    clean, estimate = clean.reshape(*sides, -1), estimate.reshape(*sides, -1)
+    rows = max(_STRIP_PIXELS // math.prod(sides[1:]), _SIDE)
     total, windows = 0.0, 0
-    for top in range(0, height - _SIDE + 1, rows):
-        for channel in range(clean.shape[2]):
-            strip = np.s_[top : top + rows + _SIDE - 1, :, channel]
+    for top in range(0, sides[0] - _SIDE + 1, rows):
+        for channel in range(clean.shape[-1]):
+            strip = np.s_[top : top + rows + _SIDE - 1, ..., channel]
             similarity = _similarity_map(clean[strip] / peak, estimate[strip] / peak)
             total += float(similarity.sum())
             windows += similarity.size
@@ -45,10 +49,11 @@ def _similarity_map(x: FloatArray, y: FloatArray) -> FloatArray:
     variances = _blur(x * x + y * y) - squares  # only their sum is needed, which saves a filter
     c1, c2 = 0.01**2, 0.03**2
     similarity = (2 * product + c1) * (2 * covariance + c2) / ((squares + c1) * (variances + c2))
-    return similarity[:, _SIDE // 2 : -(_SIDE // 2)]
+    return similarity[..., _SIDE // 2 : -(_SIDE // 2)]
 
 
 def _blur(image: FloatArray) -> FloatArray:
     """Weighted local means. Rows run into each other, so 5 columns on each side are invalid."""
-    down = sliding_window_view(image, _SIDE, axis=0) @ _WEIGHTS
-    return np.correlate(down.ravel(), _WEIGHTS, "same").reshape(down.shape)
+    for axis in range(image.ndim - 1):
+        image = sliding_window_view(image, _SIDE, axis=axis) @ _WEIGHTS
+    return np.correlate(image.ravel(), _WEIGHTS, "same").reshape(image.shape)

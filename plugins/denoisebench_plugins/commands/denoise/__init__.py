@@ -24,7 +24,7 @@ def _settings(
         name, equals, value = text.partition("=")
         if not equals:
             raise click.BadParameter(f"expected NAME=VALUE, not {text!r}")
-        if name in ("sigma", "noise", "data_range", "model", "train", "rng"):
+        if name in ("sigma", "noise", "data_range", "layout", "model", "train", "rng"):
             raise click.BadParameter(f"{name} is not a parameter of the denoiser")
         try:
             params[name] = json.loads(value)
@@ -60,7 +60,19 @@ def _settings(
 @click.option(
     "--sigma-counts", type=float, callback=_finite, help="The same, in the numbers that IN stores."
 )
+@click.option(
+    "--float/--keep-depth",
+    "as_float",
+    default=None,
+    help="Write floats, or round to the type of IN; by default, floats where OUT's format holds "
+    "them and rounding would lose some of the gain.",
+)
 @click.option("--force", is_flag=True, help="Overwrite files that exist.")
+@click.option(
+    "--layout",
+    type=click.Choice(["signal", "image", "stack", "volume"]),
+    help="What an array holds, where its file does not say.",
+)
 @click.option(
     "--column",
     "columns",
@@ -86,16 +98,17 @@ def denoise(
     sigma: float | None,
     sigma255: float | None,
     sigma_counts: float | None,
+    as_float: bool | None,
     force: bool,
     **reading: Any,
 ) -> None:
-    """Denoise images, recordings, tables or arrays.
+    """Denoise images, stacks, volumes, recordings, tables or arrays.
 
     IN is a file, and OUT its denoised copy. If IN is a folder, a glob or several files, OUT is a
-    folder. A copy keeps its alpha, sampling rate, header and other columns.
+    folder. A copy keeps its metadata, and whatever was not chosen to be denoised.
     """
     from denoisebench import InputError
-    from denoisebench_plugins.commands.denoise.one_file import denoise_file
+    from denoisebench_plugins.commands.denoise.one_file import Output, denoise_file
     from denoisebench_plugins.commands.denoise.treatment import Request
     from denoisebench_plugins.support.formats.document import Options
 
@@ -103,11 +116,14 @@ def denoise(
         raise InputError("give only one of --sigma, --sigma255 and --sigma-counts")
     request = Request(use, params, sigma if sigma255 is None else sigma255 / 255, sigma_counts)
     options, first = Options(**reading), sources[0]
-    one_file = partial(denoise_file, request=request, options=options, force=force)
     is_pattern = bool(set(str(first)) & set("*?[")) and not first.is_file()
     if len(sources) > 1 or first.is_dir() or is_pattern:
         from denoisebench_plugins.commands.denoise.many_files import denoise_files
 
+        output = Output(force, as_float, may_rename=True)
+        one_file = partial(denoise_file, request=request, options=options, output=output)
         denoise_files(sources, target, options, one_file)
     else:
-        click.echo("\n".join(one_file(first, target / first.name if target.is_dir() else target)))
+        output = Output(force, as_float, may_rename=target.is_dir())
+        target = target / first.name if target.is_dir() else target
+        click.echo("\n".join(denoise_file(first, target, request, options, output)))

@@ -1,34 +1,82 @@
 """Denoising one file, so that a failure leaves nothing half written."""
 
+from dataclasses import replace
+from glob import escape
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
-from denoisebench import InputError
-from denoisebench_plugins.commands.denoise.treatment import Request, Treatment
-from denoisebench_plugins.support.formats.document import Options
-from denoisebench_plugins.support.formats.reading import read
+from denoisebench import InputError, Skip
+from denoisebench_plugins.commands.denoise.estimates import Estimates
+from denoisebench_plugins.commands.denoise.treatment import Request
+from denoisebench_plugins.support.formats.document import DataFile, Options
+from denoisebench_plugins.support.formats.reading import read, suffix_of
+
+
+class Output(NamedTuple):
+    """How the user wants a file written."""
+
+    force: bool = False
+    as_float: bool | None = None
+    """None leaves it to whether rounding would undo the work."""
+    may_rename: bool = False
+    """The name was not typed, so its ending may change to one that holds floats."""
 
 
 def denoise_file(
-    source: Path, target: Path, request: Request, options: Options, *, force: bool
+    source: Path, target: Path, request: Request, options: Options, output: Output
 ) -> list[str]:
     """Write a denoised copy of `source`, and say what was done to each of its parts."""
-    if target.exists() and not force:
-        raise InputError(f"{target} exists; pass --force to overwrite it")
     document = read(source, options)
-    if target.suffix.lower() not in document.suffixes:
-        endings = ", ".join(document.suffixes)
-        raise InputError(f"{target}: to keep the format and depth of {source}, end it in {endings}")
-
+    target = _checked_target(source, target, document, output)
     try:
-        with TemporaryDirectory(dir=target.absolute().parent, prefix=".denoise-") as scratch:
-            estimates, said = {}, []
-            for name, values in document.parts.items():
-                treatment = Treatment.plan(values, request, document.value_range)
-                estimates[name] = treatment(values, sample_rate=document.sample_rate)
-                said.append(treatment.describe(name))
-            document.write(estimates, Path(scratch, target.name))
-            Path(scratch, target.name).replace(Path(scratch).parent / target.name)
+        try:
+            return _write(document, request, target, output)
+        except Skip:
+            if all(part.layout != "volume" for part in document.contents.values()):
+                raise
+        slices = read(source, replace(options, layout="stack"))
+        note = f"{request.use} does not take this volume, so it ran slice by slice."
+        return [note, *_write(slices, request, target, output)]
+    except Skip as reason:
+        raise InputError(f"{request.use} does not apply: {reason}") from None
     except OSError as error:
         raise InputError(f"cannot write {target}: {error.strerror or error}") from None
-    return [*said, f"Wrote {target}."]
+
+
+def _checked_target(source: Path, target: Path, document: DataFile, output: Output) -> Path:
+    suffixes = document.float_suffixes if output.as_float else document.suffixes
+    if suffix_of(target) not in suffixes:
+        if not output.may_rename:
+            aim = "hold floats" if output.as_float else f"keep the format and depth of {source}"
+            raise InputError(f"{target}: to {aim}, end it in {', '.join(suffixes)}")
+        has_namesake = len([*source.parent.glob(f"{escape(source.stem)}.*")]) > 1
+        target = target.with_name((target.name if has_namesake else target.stem) + suffixes[0])
+    if target.exists() and not output.force:
+        raise InputError(f"{target} exists; pass --force to overwrite it")
+    return target
+
+
+def _write(document: DataFile, request: Request, target: Path, output: Output) -> list[str]:
+    with TemporaryDirectory(dir=target.absolute().parent, prefix=".denoise-") as scratch:
+        estimates = Estimates(document, request)
+        as_float, remarks = _depth(document, estimates, target, output.as_float)
+        lost = document.write(estimates, Path(scratch, target.name), as_float=as_float)
+        Path(scratch, target.name).replace(Path(scratch).parent / target.name)
+    if lost:
+        remarks.append(f"{target} does not keep {', '.join(lost)}.")
+    return [*document.notes, *estimates.describe(), *remarks, f"Wrote {target}."]
+
+
+def _depth(
+    document: DataFile, estimates: Estimates, target: Path, as_float: bool | None
+) -> tuple[bool, list[str]]:
+    """Whether to write floats, and what to say of that."""
+    if as_float is not None or not estimates.are_spoilt_by_rounding():
+        return bool(as_float), []
+    why = "Rounding to whole numbers loses some of the gain"
+    if suffix_of(target) not in document.float_suffixes:
+        return False, [f"{why}; --float would keep it, in a {document.float_suffixes[0]} file."]
+    if document.keeps_type:
+        return False, [f"{why}; --float would keep it."]
+    return True, [f"{why}, so the values are floats; --keep-depth would round them."]

@@ -1,13 +1,17 @@
-"""What is done to one signal or image of a file: the noise, the denoiser and the units."""
+"""What is done to one signal, image or volume of a file: the noise, the denoiser and the units."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 import denoisebench
-from denoisebench import FloatArray, InputError, NoiseModel, Risk, Skip
+from denoisebench import FloatArray, InputError, NoiseModel, Risk
+from denoisebench_plugins.support.formats.document import Part
+
+_SAME_NOISE = 1.2
+"""Frames whose σ differs by a smaller factor share one, so that a film does not flicker."""
 
 
 class Request(NamedTuple):
@@ -31,21 +35,21 @@ class Treatment:
     """On the denoiser's scale, as is `risk`."""
     offset: float
     scale: float
-    value_range: tuple[float, float] | None
+    part: Part
+    white_sigma: float
+    """What `estimate_sigma` finds in the frame that it was planned on; 0 if that is not used."""
     risk: Risk | None = None
     reason: str = ""
     """Why the denoiser was not chosen by its risk."""
 
     @classmethod
-    def plan(
-        cls, values: FloatArray, request: Request, value_range: tuple[float, float] | None
-    ) -> "Treatment":
+    def plan(cls, values: FloatArray, request: Request, part: Part) -> "Treatment":
         """Settle the noise and, unless the user has named one, the denoiser."""
-        is_image = values.ndim > 1
+        is_image, value_range = values.ndim > 1, part.value_range
         offset, scale = _image_scale(values, value_range) if is_image else (0.0, 1.0)
         y = (_denoised_part(values) - offset) / scale
         if request.sigma_counts is not None:
-            noise = NoiseModel(request.sigma_counts / scale)
+            noise = NoiseModel(request.sigma_counts * (part.step or 1) / scale)
         elif request.sigma is None:
             noise = denoisebench.estimate_noise(y)
         elif not (is_image and value_range):
@@ -57,23 +61,33 @@ class Treatment:
             )
         else:
             noise = NoiseModel(request.sigma)
+        # A model that depends on the signal already follows a stack as it fades.
+        may_vary = part.stack and noise.origin == "estimated" and not noise.depends_on_signal
+        white_sigma = denoisebench.estimate_sigma(y) if may_vary else 0.0
         if request.use != "auto":
-            return cls(request.use, request.params, noise, offset, scale, value_range)
+            return cls(request.use, request.params, noise, offset, scale, part, white_sigma)
         if request.params:
             raise InputError("--with sets the parameters of a denoiser, so name one with --use")
         from denoisebench_plugins.denoisers.auto.choice import choose
 
         best, risk, reason = choose(y, noise)
-        return cls(best.name, best.params, noise, offset, scale, value_range, risk, reason)
+        return cls(best.name, best.params, noise, offset, scale, part, white_sigma, risk, reason)
+
+    def for_frame(self, values: FloatArray) -> "Treatment | None":
+        """The same for another frame of the stack, if that has clearly more or less noise."""
+        if not self.white_sigma or self.use == "identity":
+            return None
+        ratio = denoisebench.estimate_sigma(_denoised_part(values)) / self.scale / self.white_sigma
+        if 1 / _SAME_NOISE < ratio < _SAME_NOISE:
+            return None
+        return replace(self, noise=replace(self.noise, sigma=self.noise.sigma * ratio))
 
     def __call__(self, values: FloatArray, **facts: Any) -> FloatArray:
         """The estimate, in the file's own units. `facts` are such as its `sample_rate`."""
         y = (_denoised_part(values) - self.offset) / self.scale
-        facts |= {"noise": self.noise, "data_range": self.value_range if y.ndim == 1 else (0, 1)}
-        try:
-            estimate = denoisebench.denoise(self.use, y, **facts | dict(self.params))
-        except Skip as reason:
-            raise InputError(f"{self.use} does not apply: {reason}") from None
+        data_range = self.part.value_range if y.ndim == 1 else (0, 1)
+        facts |= {"noise": self.noise, "data_range": data_range, "layout": self.part.layout}
+        estimate = denoisebench.denoise(self.use, y, **facts | dict(self.params))
         if np.array_equal(estimate, y):  # Scaling there and back would move the last digit.
             return values
         estimate = estimate * self.scale + self.offset
@@ -93,8 +107,10 @@ class Treatment:
         noise = self.noise
         origin = "an estimated " if noise.origin == "estimated" else ""
         level = f"{origin}σ of {noise.sigma * self.scale:.4g}"
-        if self.value_range and self.scale != 1:
+        if self.part.value_range and self.scale != 1:
             level += f" counts ({noise.sigma:.3g} of the range)"
+        elif self.part.step not in (0, 1):
+            level += f" ({noise.sigma * self.scale / self.part.step:.4g} counts)"
         if not noise.is_white_gaussian:
             level += f", for {noise.kind} noise"
         if self.use == "identity" and (self.risk or self.reason):

@@ -1,8 +1,8 @@
-"""Total variation denoising of signals and images."""
+"""Total variation denoising of signals, images and volumes."""
 
 import numpy as np
 
-from denoisebench import FloatArray, Range, Skip, component
+from denoisebench import LAYOUTS, FloatArray, Range, Skip, component, spatial_axes
 from denoisebench_plugins.denoisers.tv.image import smooth_image
 from denoisebench_plugins.denoisers.tv.taut_string import taut_string
 from denoisebench_plugins.denoisers.tv.trend import filter_trend
@@ -13,6 +13,7 @@ from denoisebench_plugins.support.signals.variational import OperatorChoice, Wei
 
 
 @component(
+    accepts=LAYOUTS,
     tune={"tau": Range(3e-3, 100, sigma_power=1)},
     citation=f'{CITATION}, equation 10; L. Rudin, S. Osher and E. Fatemi, "Nonlinear total '
     'variation based noise removal algorithms", Physica D 60, 1992',
@@ -27,7 +28,7 @@ def tv(
 ) -> FloatArray:
     """Total variation: minimise Σ (y[k] − s[k])² + τ Σ |s[k] − s[k−1]|.
 
-    On an image the penalty is the length of the gradient at each pixel, channel by channel.
+    On an image or a volume the penalty is the length of each gradient, channel by channel.
     scikit-image's `weight` is τ/2.
 
     Args:
@@ -42,9 +43,11 @@ def tv(
         if not differences:
             raise Skip("`operator` applies to signals, not to images")
         radius = (_image_tau(y, sigma) if tau is None else tau) / 2
-        channels = np.moveaxis(np.atleast_3d(y), 2, 0)
+        if y.shape[2:] != (3,):
+            return smooth_image(np.ascontiguousarray(y), radius)
+        channels = np.moveaxis(y, 2, 0)
         smoothed = [smooth_image(np.ascontiguousarray(channel), radius) for channel in channels]
-        return np.stack(smoothed, axis=2).reshape(y.shape)
+        return np.stack(smoothed, axis=2)
 
     def solve(signal: FloatArray, weight: float) -> FloatArray:
         if weight == 0 or signal.size < d.size:
@@ -59,10 +62,12 @@ def tv(
 def _image_tau(y: FloatArray, sigma: float) -> float:
     """A rule in the ratio of the image's roughness to that of pure noise.
 
-    The two constants fit the best τ on synthetic "dead leaves" images, for σ from 5 to 100.
+    The two constants fit the best τ on synthetic "dead leaves" images, for σ from 5 to 100. That
+    for volumes fits draws of `phantom` that no suite scores.
     """
-    steps = np.concatenate([np.diff(y, axis=0).ravel(), np.diff(y, axis=1).ravel()])
+    axes = spatial_axes(y.shape)
+    steps = np.concatenate([np.diff(y, axis=axis).ravel() for axis in axes])
     if sigma == 0 or steps.size == 0:
         return 0.0
     roughness = np.abs(steps).mean() / (2 * sigma / np.sqrt(np.pi))
-    return float(1.8 * sigma * max(roughness, 1) ** -1.5)
+    return float((1.8 if len(axes) == 2 else 1.4) * sigma * max(roughness, 1) ** -1.5)

@@ -1,11 +1,14 @@
-"""Isotropic total variation of an image: minimise ½ ‖y − s‖² + radius · Σ |∇s|.
+"""Isotropic total variation of an image or a volume: minimise ½ ‖y − s‖² + radius · Σ |∇s|.
 
 The gradient is by forward differences, zero past the last row and column, as in scikit-image.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from denoisebench import FloatArray, kernel
+from denoisebench_plugins.denoisers.tv.volume import iterate_volume, volume_gap
 
 TOLERANCE = 0.01
 """The duality gap proves that ‖s − s*‖ ≤ TOLERANCE · ‖y − s‖. The true error is far smaller."""
@@ -24,12 +27,14 @@ def smooth_image(y: FloatArray, radius: float, *, tolerance: float = TOLERANCE) 
     # A border of zeros in the dual fields, and of copies in the image, spares the kernel any edges.
     data = (y - mean) / radius
     estimate = data.copy()
-    ahead = np.pad(data, ((0, 1), (0, 1)), mode="edge")
-    down, right = np.zeros(ahead.shape), np.zeros(ahead.shape)
+    ahead = np.pad(data, (0, 1), mode="edge")
+    fields = [np.zeros(ahead.shape) for _ in y.shape]
+    iterate: Callable[..., float] = _iterate if y.ndim == 2 else iterate_volume
+    check: Callable[..., tuple[float, float]] = _duality_gap if y.ndim == 2 else volume_gap
     step = 1.0
     while True:
-        step = _iterate(data, estimate, ahead, down, right, step)
-        gap, removed = _duality_gap(data, estimate, down, right)
+        step = iterate(data, estimate, ahead, *fields, step)
+        gap, removed = check(data, estimate, *fields)
         if not 2 * gap > tolerance**2 * removed:
             return np.asarray(mean + radius * estimate)
 

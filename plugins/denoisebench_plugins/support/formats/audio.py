@@ -14,9 +14,9 @@ from denoisebench_plugins.support.formats.document import (
     DataFile,
     Options,
     Values,
-    cast,
     check_size,
 )
+from denoisebench_plugins.support.formats.rounding import cast
 from denoisebench_plugins.support.formats.selection import Selection
 from denoisebench_plugins.support.formats.stored import StoredArray
 
@@ -72,14 +72,15 @@ def read(path: Path, options: Options) -> DataFile:
 
 
 def _coding(subtype: str) -> Coding:
+    steps = 2.0 ** (_PCM_BITS.get(subtype, 1) - 1)
+
     def encode(values: FloatArray, _old: Samples) -> Samples:
         if subtype in _PCM_BITS:  # libsndfile would round down, which adds a bias
-            steps = 2.0 ** (_PCM_BITS[subtype] - 1)
             levels = cast((values * steps).clip(-steps, steps - 1), np.dtype(np.int32))
             return np.asarray(levels / steps)
         return values if subtype in _FLOATS else values.clip(-1, 1)
 
-    return Coding(np.array, encode, (-1, 1))
+    return Coding(np.array, encode, (-1, 1), step=1 / steps if subtype in _PCM_BITS else 0)
 
 
 def _check_complete(path: Path) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from denoisebench import FloatArray
-from denoisebench_plugins.support.formats.document import cast
+from denoisebench_plugins.support.formats.rounding import cast
 
 Samples: TypeAlias = NDArray[Any]
 
@@ -26,6 +26,8 @@ class Coding:
     value_range: tuple[float, float] | None = None
     colours: int = 1
     """How many colours a decoded pixel has, if the coding settles that."""
+    step: float = 1.0
+    """What one stored count is worth."""
 
 
 def plain(white: int | None = None) -> Coding:
@@ -48,7 +50,10 @@ def scaled(
         return cast((values - intercept) / slope, old.dtype)
 
     return Coding(
-        lambda samples: samples.astype(np.float64) * slope + intercept, encode, value_range
+        lambda samples: samples.astype(np.float64) * slope + intercept,
+        encode,
+        value_range,
+        step=abs(slope),
     )
 
 

@@ -3,10 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Literal, TypeAlias
 
 from denoisebench import FloatArray, InputError
 
@@ -53,6 +50,8 @@ class Part:
     """The range of the stored type, if it has one."""
     stack: str | None = None
     """A name that the frames of one channel share; None if it is not a frame."""
+    step: float = 0.0
+    """What one stored count is worth, in those units; 0 if it is not stored in whole numbers."""
 
 
 class OnDemand(Values):
@@ -83,13 +82,16 @@ class DataFile:
     contents: Mapping[str, Part]
     save: Callable[[Values, Path, bool], Sequence[str]]
     """What `write` calls."""
-    suffixes: Collection[str]
+    suffixes: Sequence[str]
     """The extensions that `write` can produce with no loss of depth."""
-    float_suffixes: Collection[str]
+    float_suffixes: Sequence[str]
     """Those in which it can store floats."""
     notes: Sequence[str] = ()
     """Remarks on how it was read, such as which arrays were passed over."""
     sample_rate: float | None = None
+    """In hertz."""
+    keeps_type: bool = False
+    """Floats would cost it something, such as a palette or a class, so it gets none unasked."""
 
     @property
     def parts(self) -> Values:
@@ -149,12 +151,3 @@ def check_unpacked(count: int, path: Path) -> None:
     """Refuse to hold this many bytes of a file in memory, if they are far more than it has."""
     plausible = max(_ALWAYS_UNPACKED, _MOST_PACKING * path.stat().st_size)
     check_size(count, "bytes, once unpacked,", min(plausible, _MAX_UNPACKED))
-
-
-def cast(values: FloatArray, dtype: np.dtype[Any]) -> NDArray[Any]:
-    """Convert to a stored type, rounding and saturating where a plain cast would wrap."""
-    if dtype.kind == "b":
-        return values >= 0.5
-    if dtype.kind in "iu":
-        values = np.rint(values).clip(np.iinfo(dtype).min, np.iinfo(dtype).max)
-    return values.astype(dtype)

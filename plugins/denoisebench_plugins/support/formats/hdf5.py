@@ -66,8 +66,11 @@ def read(path: Path, options: Options) -> DataFile:
                 selection.fill(array, _Oriented(dataset), new)
         return []
 
-    suffixes = [".mat"] if path.suffix.lower() == ".mat" else HDF5
-    return DataFile(selection.contents, save, suffixes, suffixes, selection.notes)
+    is_matlab = path.suffix.lower() == ".mat"
+    suffixes = [".mat"] if is_matlab else HDF5
+    return DataFile(
+        selection.contents, save, suffixes, suffixes, selection.notes, keeps_type=is_matlab
+    )
 
 
 def _places(file: h5py.File) -> dict[str, str]:

@@ -82,7 +82,7 @@ def _read_version_5(path: Path, options: Options) -> DataFile:
                 offset += len(element.whole)
         return []
 
-    return DataFile(selection.contents, save, [".mat"], [".mat"], selection.notes)
+    return DataFile(selection.contents, save, [".mat"], [".mat"], selection.notes, keeps_type=True)
 
 
 def _read_version_4(path: Path, options: Options) -> DataFile:

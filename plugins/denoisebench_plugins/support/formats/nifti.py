@@ -33,7 +33,9 @@ def read(path: Path, options: Options) -> DataFile:
         float(proxy.inter),
     )
     # Left open, a gzipped file is not unpacked from its start again for each volume.
-    unscaled = type(proxy)(path, (shape, dtype, proxy.offset), mmap=False, keep_file_open=True)
+    unscaled = type(proxy)(
+        path, (shape, dtype, proxy.offset), mmap=False, keep_file_open=path.suffix.lower() == ".gz"
+    )
 
     def read_part(index: Index) -> Samples:
         return np.asarray(unscaled[index])

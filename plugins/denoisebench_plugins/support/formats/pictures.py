@@ -9,7 +9,7 @@ from PIL import Image
 
 from denoisebench import FloatArray
 from denoisebench_plugins.support.formats.codings import Samples
-from denoisebench_plugins.support.formats.document import cast
+from denoisebench_plugins.support.formats.rounding import cast
 
 TIFF = (".tif", ".tiff")
 JPEG_OPTIONS = {"quality": 95, "subsampling": 0}

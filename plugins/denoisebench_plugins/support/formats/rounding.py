@@ -1,6 +1,9 @@
 """Storing estimates as whole numbers, without losing counts."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from denoisebench import FloatArray
 
@@ -8,6 +11,18 @@ _MOST_DRIFT = 0.002
 """The share of the sum that rounding may gain or lose."""
 _MOST_ADDED = 0.05
 """The share that rounding may add to the mean squared error, which is 0.2 dB."""
+
+
+def cast(values: FloatArray, dtype: np.dtype[Any]) -> NDArray[Any]:
+    """Convert to a stored type, rounding and saturating where a plain cast would wrap."""
+    if dtype.kind == "b":
+        return values >= 0.5
+    if dtype.kind in "iu":
+        limits = np.iinfo(dtype)
+        # As a float, the greatest 64-bit integer rounds up to one that does not fit.
+        most = limits.max if limits.bits < 64 else np.nextafter(float(limits.max), 0)
+        values = rounded(values.clip(limits.min, most))
+    return values.astype(dtype)
 
 
 def rounded(values: FloatArray) -> FloatArray:

@@ -79,8 +79,9 @@ class Selection:
 
     def _part(self, array: StoredArray, piece: Piece) -> Part:
         stack = self._name(array, piece.channel) if piece.frame else None
-        value_range = array.coding_of(piece).value_range
-        return Part(partial(array.load, piece), piece.layout, value_range, stack)
+        coding = array.coding_of(piece)
+        step = 0.0 if array.dtype.kind == "f" and not coding.value_range else coding.step
+        return Part(partial(array.load, piece), piece.layout, coding.value_range, stack, step)
 
 
 def _chosen(

@@ -95,4 +95,6 @@ class StoredArray:
         """A view of the samples, with the axes that the values have."""
         if piece.colour_axis is not None:
             stored = np.moveaxis(stored, piece.colour_axis, -1)
+        if piece.layout == "volume" and stored.shape[2] == 3:  # or it would pass for colour
+            return np.moveaxis(stored, 2, 0)
         return upright(stored, self.orientation) if piece.layout == "image" else stored

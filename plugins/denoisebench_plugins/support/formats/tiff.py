@@ -17,7 +17,7 @@ from denoisebench_plugins.support.formats.document import DataFile, Options, Val
 from denoisebench_plugins.support.formats.pictures import TIFF, Picture
 from denoisebench_plugins.support.formats.selection import Selection
 from denoisebench_plugins.support.formats.stored import StoredArray
-from denoisebench_plugins.support.formats.tiff_floats import copy_as_floats
+from denoisebench_plugins.support.formats.tiff_floats import copy_as_floats, lost_by_floats
 from denoisebench_plugins.support.formats.tiff_pages import Planes
 from denoisebench_plugins.support.formats.tiff_series import (
     alpha_of,
@@ -37,6 +37,7 @@ def read(path: Path, options: Options) -> DataFile:
     with _opened(path) as tiff:
         found = _arrays(tiff)
         selection = Selection([array for array, _ in found], options)
+        keeps_type = bool(lost_by_floats(tiff, [planes for _, planes in found]))
         array, planes = found[0]
         is_picture = len(tiff.pages) == 1 == len(planes.planes) * len(array.samples)
         is_picture = is_picture and planes.page.imagedepth == 1
@@ -68,7 +69,9 @@ def read(path: Path, options: Options) -> DataFile:
         return lost
 
     suffixes = _picture(array, planes, with_alpha=False).suffixes if is_picture else TIFF
-    return DataFile(selection.contents, save, suffixes, TIFF, selection.notes)
+    return DataFile(
+        selection.contents, save, suffixes, TIFF, selection.notes, keeps_type=keeps_type
+    )
 
 
 def _opened(path: Path, mode: Literal["r", "r+"] = "r") -> TiffFile:

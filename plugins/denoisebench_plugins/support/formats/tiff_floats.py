@@ -1,6 +1,7 @@
 """Copying a TIFF file with its samples turned to floats."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from tifffile import PHOTOMETRIC, TiffFile, TiffPage, TiffWriter
 
 from denoisebench_plugins.support.formats.arrays import float_type
 from denoisebench_plugins.support.formats.codings import Samples
-from denoisebench_plugins.support.formats.tiff_pages import Plane
+from denoisebench_plugins.support.formats.tiff_pages import Plane, Planes
 from denoisebench_plugins.support.formats.tiff_series import coding_of, series_of, stored_colours
 
 _SAMPLE_TAGS = (280, 281, 320, 332, 340, 341, 347, 530, 531, 532)
@@ -24,16 +25,9 @@ _CLASSIC_BYTES = 2**32 - 2**25
 def copy_as_floats(tiff: TiffFile, target: Path) -> list[str]:
     """Write every series uncompressed, as gray or RGB, and name what could not be kept."""
     series = [planes for planes, _ in series_of(tiff)]
-    pages = {plane.page.offset: plane.page for each in series for plane in each.planes}
-    lost = {"the previews and masks"} if len(pages) < len(tiff.pages) else set()
-    size = sum(len(each.planes) * each.page.size * _type(each.page).itemsize for each in series)
-    is_large = (
-        3 * size > _CLASSIC_BYTES
-        if tiff.pages.first.colormap is not None
-        else size > _CLASSIC_BYTES
-    )
+    size = sum(len(each.planes) * _floats(each.planes[0]).nbytes for each in series)
     # ImageJ reads a stack of any size from its first page, if all the data follows that.
-    is_big = not tiff.is_imagej and (tiff.is_bigtiff or is_large)
+    is_big = not tiff.is_imagej and (tiff.is_bigtiff or size > _CLASSIC_BYTES)
     with TiffWriter(target, bigtiff=is_big, byteorder=tiff.byteorder) as writer:
         if tiff.is_imagej:
             (stack,) = series
@@ -44,6 +38,13 @@ def copy_as_floats(tiff: TiffFile, target: Path) -> list[str]:
         else:
             for plane in (plane for each in series for plane in each.planes):
                 writer.write(_floats(plane), **_arguments(plane.page, is_first=not plane.number))
+    return lost_by_floats(tiff, series)
+
+
+def lost_by_floats(tiff: TiffFile, series: Sequence[Planes]) -> list[str]:
+    """What `copy_as_floats` cannot keep of a file."""
+    pages = {plane.page.offset: plane.page for each in series for plane in each.planes}
+    lost = {"the previews and masks"} if len(pages) < len(tiff.pages) else set()
     for page in pages.values():
         lost |= {page.tags[code].name for code in _POINTER_TAGS if code in page.tags}
         if page.photometric in (PHOTOMETRIC.PALETTE, PHOTOMETRIC.SEPARATED) and not tiff.is_imagej:

@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from denoisebench import FloatArray, NoiseModel
+from denoisebench import FloatArray, NoiseModel, spatial_axes
 from denoisebench_plugins.support.imaging.colour import OPPONENT
 
 Covariance: TypeAlias = FloatArray
@@ -30,6 +30,8 @@ def covariance_of(noise: NoiseModel, shape: tuple[int, ...]) -> Covariance | Non
     covariance: Covariance
     if noise.correlation.ndim == 4:
         covariance = np.einsum("pc,hwcd,pd->phw", OPPONENT, noise.correlation, OPPONENT)
+    elif len(spatial_axes(shape)) == 3:  # The slices are independent.
+        covariance = noise.correlation[None, None]
     else:
         covariance = np.stack([noise.correlation] * (3 if len(shape) == 3 else 1), dtype=float)
     lags = covariance.reshape(len(covariance), -1)

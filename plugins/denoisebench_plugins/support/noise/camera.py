@@ -10,7 +10,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.fft import dctn
 
-from denoisebench import FloatArray
+from denoisebench import FloatArray, spatial_axes
 from denoisebench_plugins.support.imaging.colour import Planes
 from denoisebench_plugins.support.imaging.covariance import Covariance
 from denoisebench_plugins.support.imaging.frequencies import covariance_from, noise_spectrum
@@ -40,7 +40,7 @@ def allow_for_camera(y: FloatArray, sigma: float, estimated: Covariance) -> Cova
     Only a camera's noise on a soft photograph is adjusted. Any other is taken as estimated.
     """
     is_spatial = estimated[0].size > 1
-    if y.ndim < 2 or min(y.shape[:2]) < _SIDE or sigma == 0 or not is_spatial:
+    if len(spatial_axes(y.shape)) != 2 or min(y.shape[:2]) < _SIDE or sigma == 0 or not is_spatial:
         return estimated
     spectrum = noise_spectrum(estimated, (len(estimated), _SIDE, _SIDE))
     if not _is_from_camera(y, spectrum):

@@ -16,12 +16,12 @@ def fill_impulses(y: FloatArray, share: float) -> FloatArray:
     """Replace each impulse with a weighted mean of the nearest samples that are not impulses.
 
     Args:
-        y: A signal or an image.
+        y: A signal, an image or a volume.
         share: The chance that a sample was replaced by an end of the data's range.
     """
     filled = y.copy()
     ends = _ends(y, share)
-    for channel in np.moveaxis(filled, 2, 0) if y.ndim == 3 else [filled]:
+    for channel in np.moveaxis(filled, 2, 0) if y.shape[2:] == (3,) else [filled]:
         missing = np.zeros(channel.shape, bool)
         for end in ends:
             missing |= _scattered(channel == end, share)

@@ -1,0 +1,75 @@
+"""The estimates of a file's parts, each made only when the writer is ready for it."""
+
+from collections import Counter
+
+import numpy as np
+
+from denoisebench import FloatArray
+from denoisebench_plugins.commands.denoise.treatment import Request, Treatment
+from denoisebench_plugins.support.formats.document import DataFile, OnDemand
+from denoisebench_plugins.support.formats.rounding import rounding_spoils
+
+_MOST_KEPT_BYTES = 100_000_000
+_PLACES = (0.5, 0.25, 0.75, 0, 1, 0.125, 0.375, 0.625, 0.875)
+"""Where in a stack to look for a frame with noise. Its ends are often blank."""
+
+
+class Estimates(OnDemand):
+    """The frames of a channel share one treatment. Any other part has its own."""
+
+    def __init__(self, document: DataFile, request: Request) -> None:
+        super().__init__(document.contents, self._estimate)
+        self._document, self._request = document, request
+        self._groups: dict[str, list[str]] = {}
+        for name, part in document.contents.items():
+            self._groups.setdefault(part.stack or name, []).append(name)
+        self._plans: dict[str, tuple[str, Treatment]] = {}
+        self._kept: dict[str, FloatArray] = {}
+        self._rescaled = Counter[str]()
+
+    def are_spoilt_by_rounding(self) -> bool:
+        """Judged by the first few parts or stacks, whose estimates are kept for the writer."""
+        for group, names in self._groups.items():
+            if step := self._document.contents[names[0]].step:
+                name, treatment = self._plan(group)
+                self._kept[name] = estimate = self[name]
+                is_changed = not np.array_equal(estimate, self._document.parts[name])
+                counts = np.nan_to_num(estimate) / step
+                if is_changed and rounding_spoils(counts, treatment.expected_mse / step**2):
+                    return True
+            if sum(kept.nbytes for kept in self._kept.values()) > _MOST_KEPT_BYTES:
+                break
+        return False
+
+    def describe(self) -> list[str]:
+        """Say what was done to each part or stack."""
+        lines = []
+        for group, (_, treatment) in self._plans.items():
+            count = len(self._groups[group])
+            line = treatment.describe(f"{count} frames of {group}" if count > 1 else group)
+            rescaled = self._rescaled[group]
+            lines.append(f"{line} {rescaled} of them had a σ of their own." if rescaled else line)
+        return lines
+
+    def _estimate(self, name: str) -> FloatArray:
+        if name in self._kept:
+            return self._kept.pop(name)
+        part = self._document.contents[name]
+        planned_on, treatment = self._plan(group := part.stack or name)
+        values = part.load()
+        if name != planned_on and (own := treatment.for_frame(values)):
+            self._rescaled[group] += 1
+            treatment = own
+        return treatment(values, sample_rate=self._document.sample_rate)
+
+    def _plan(self, group: str) -> tuple[str, Treatment]:
+        """The frame that a group's treatment was planned on, and that treatment."""
+        if group not in self._plans:
+            names = self._groups[group]
+            for name in dict.fromkeys(names[round(at * (len(names) - 1))] for at in _PLACES):
+                part = self._document.contents[name]
+                treatment = Treatment.plan(values := part.load(), self._request, part)
+                self._plans[group] = name, treatment
+                if treatment.noise.sigma and np.ptp(values):
+                    break
+        return self._plans[group]
