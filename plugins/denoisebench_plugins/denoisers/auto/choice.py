@@ -17,6 +17,9 @@ from denoisebench_plugins.denoisers.auto.candidates import (
 from denoisebench_plugins.denoisers.auto.excerpts import excerpts
 
 _CAUTION = 0.7  # standard errors
+_GENTLE = 0.7
+_LITTLE_GAIN = 1.5  # dB
+_FEW_PIXELS = 100_000
 _PROBED_SAMPLES = 2**14
 _MOST_PROBES = 16
 
@@ -44,7 +47,21 @@ def choose(y: FloatArray, noise: NoiseModel) -> Choice:
     assert best.risk
     assert linear.risk
     luck = math.dist(best.risk.random_errors, linear.risk.random_errors)
-    return best if best.risk.mse < linear.risk.mse - _CAUTION * luck else linear
+    if best.risk.mse >= linear.risk.mse - _CAUTION * luck:
+        return linear
+    if best.candidate == strongest(y.shape) and _may_be_texture(y, noise, best.risk):
+        gentle = best.candidate._replace(params={"sigma_factor": _GENTLE})
+        return Choice(gentle, risk_of(gentle))
+    return best
+
+
+def _may_be_texture(y: FloatArray, noise: NoiseModel, risk: Risk) -> bool:
+    """Whether the estimated noise may be partly detail, which no estimate of risk can reveal."""
+    if noise.origin != "estimated" or y.ndim == 1:
+        return False
+    if noise.correlation is None or noise.correlation.shape[:2] == (1, 1):
+        return risk.gain < _LITTLE_GAIN  # Nowhere is the picture plain.
+    return y.shape[0] * y.shape[1] < _FEW_PIXELS
 
 
 def _estimator(y: FloatArray, noise: NoiseModel) -> Callable[[Candidate], Risk]:
