@@ -31,4 +31,5 @@ from .results.run import Preview as Preview
 from .results.run import Run as Run
 from .risk.risk import Risk as Risk
 from .risk.stein import RiskEstimator as RiskEstimator
+from .runner import load as load
 from .runner import run as run

@@ -3,15 +3,16 @@
 import functools
 import os
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from denoisebench.api.environment import DEFAULT_TIMEOUT
-from denoisebench.api.errors import InputError
+from denoisebench.api.errors import InputError, Status
 from denoisebench.components.hooks import plugin_manager
 from denoisebench.evaluation.result import Result
 from denoisebench.execute.engine import execute
@@ -19,7 +20,8 @@ from denoisebench.execute.job import Case
 from denoisebench.execute.pools.choice import Options
 from denoisebench.plan.plan import Plan, open_plan
 from denoisebench.results.collect import Collector
-from denoisebench.results.publish import check_destination, publish
+from denoisebench.results.estimates import ESTIMATES, EstimateFiles, saved_estimates
+from denoisebench.results.publish import check_destination, publish, scratch_for
 from denoisebench.suite.load import SuiteLike
 
 if TYPE_CHECKING:
@@ -38,6 +40,7 @@ def run(
     timeout: float = DEFAULT_TIMEOUT,
     cache: bool = True,
     figures: bool = True,
+    save_estimates: bool = False,
     scheduler: str | None = None,
     client: "Client | None" = None,
     plugins: Sequence[object] = (),
@@ -53,6 +56,7 @@ def run(
         timeout: The seconds after which one call of a denoiser is stopped.
         cache: Whether to reuse stored results, and to store new ones.
         figures: Whether the report in `out` has figures.
+        save_estimates: Whether `out` gets every estimate, in `estimates/`.
         scheduler: The address of a Dask scheduler to run on.
         client: A `dask.distributed.Client` to run on. It is left open.
         plugins: Objects whose methods implement hooks, beside the installed ones.
@@ -62,7 +66,9 @@ def run(
     """
     if scheduler is not None and client is not None:
         raise InputError("give a scheduler or a client, not both")
-    options = Options(jobs, threads, timeout, cache, scheduler or client)
+    if save_estimates and out is None:
+        raise InputError("save_estimates needs a folder; give `out`")
+    options = Options(jobs, threads, timeout, cache, scheduler or client, save_estimates)
     folder = None if out is None else Path(out).absolute()
     with open_plan(suite, timeout) as plan:
         finished = run_plan(plan, options, folder, plugins, figures=figures)
@@ -73,12 +79,25 @@ def run(
     return NotebookRun(**vars(finished))
 
 
+def load(folder: str | os.PathLike[str]) -> "Run":
+    """Open a run folder that this release or an earlier one wrote.
+
+    Raises:
+        InputError: It is not a run folder, or its results no longer agree with its manifest.
+    """
+    from denoisebench.report.notebook import NotebookRun
+    from denoisebench.results.folder import read_run
+
+    return NotebookRun(**vars(read_run(Path(folder).absolute())))
+
+
 def run_plan(
     plan: Plan, options: Options, out: Path | None, plugins: Sequence[object], *, figures: bool
 ) -> "Run":
     """Execute a plan and, given `out`, write its run folder."""
+    estimates = EstimateFiles(plan) if options.estimates else None
     if out is not None:
-        check_destination(out)
+        check_destination(out, estimates or ())
     hook, total = plugin_manager(*plugins).hook, plan.size
     collector = Collector(plan)
 
@@ -94,22 +113,36 @@ def run_plan(
             writer().warm_up()
 
     def report(case: Case, result: Result) -> None:
+        if estimates and waiting and result.status is Status.OK and result.estimate is not None:
+            estimates.save(result.estimate, case.at, case.job.denoiser.name, Path(waiting))
         hook.denoisebench_result(row=collector.add(case, result), total=total)
 
-    with ThreadPoolExecutor(1) as thread:
-        on_idle = functools.cache(lambda: thread.submit(import_ahead))
-        execute(plan, options, report, collector.notes.append, on_idle)
-    finished = collector.finish()
-    return finished if out is None else save(finished, out, [writer(), *plugins])
+    def add_estimates(staging: Path) -> None:
+        if waiting and Path(waiting, ESTIMATES).exists():
+            Path(waiting, ESTIMATES).rename(staging / ESTIMATES)
+
+    with scratch_for(out) if out and estimates else nullcontext() as waiting:
+        with ThreadPoolExecutor(1) as thread:
+            on_idle = functools.cache(lambda: thread.submit(import_ahead))
+            execute(plan, options, report, collector.notes.append, on_idle)
+        finished = collector.finish()
+        return finished if out is None else save(finished, out, [writer(), *plugins], add_estimates)
 
 
-def save(finished: "Run", folder: Path, plugins: Sequence[object]) -> "Run":
+def save(
+    finished: "Run",
+    folder: Path,
+    plugins: Sequence[object],
+    add_estimates: Callable[[Path], None] = lambda staging: None,
+) -> "Run":
     """Write a run, and whatever these and the installed plugins report of it."""
     from denoisebench.results.folder import write_run
 
     def write(staging: Path) -> None:
         write_run(finished, staging)
+        add_estimates(staging)
         plugin_manager(*plugins).hook.denoisebench_report(run=finished, folder=staging)
 
-    publish(folder, finished.manifest, write)
+    kept = saved_estimates(finished.manifest, folder) if finished.folder == folder else []
+    publish(folder, finished.manifest, write, kept)
     return replace(finished, folder=folder)

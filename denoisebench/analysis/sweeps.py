@@ -34,14 +34,17 @@ class Sweep:
 
 def sweeps(scenarios: Sequence[Scores]) -> Iterator[Sweep]:
     """Every sweep that has two or more values."""
-    groups: dict[tuple[Kind, str, str, str], list[tuple[Any, Scores]]] = defaultdict(list)
+    groups: dict[tuple[Kind, str, str, str, str], list[tuple[Any, Scores]]] = defaultdict(list)
     for scores in scenarios:
         source, noise = scores.source, scores.manifest.noise_named(scores.noise)
+        levels = str(scores.levels)  # In a merged run, they may differ along a sweep.
         for name, value in source.swept.items():
-            groups["source", name, _others(source, name), scores.noise].append((value, scores))
+            groups["source", name, _others(source, name), scores.noise, levels].append(
+                (value, scores)
+            )
         for name, value in noise.swept.items() if noise else ():
             assert noise is not None
-            groups["noise", name, _others(noise, name), source.name].append((value, scores))
+            groups["noise", name, _others(noise, name), source.name, levels].append((value, scores))
     for (kind, name, *_), points in groups.items():
         values, along = zip(*points, strict=True)
         if len(values) > 1:

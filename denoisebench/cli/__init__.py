@@ -23,6 +23,7 @@ _BUILT_IN = {
     "list": "catalogue:list_components",
     "describe": "catalogue:describe",
     "report": "report:report",
+    "merge": "merge:merge",
     "compare": "compare:compare",
     "history": "history:history",
     "new": "new:new",

@@ -44,6 +44,7 @@ if TYPE_CHECKING:
 )
 @click.option("--no-cache", is_flag=True, help="Neither reuse nor store results.")
 @click.option("--no-figures", is_flag=True, help="Write the report without figures.")
+@click.option("--save-estimates", is_flag=True, help="Write every estimate into the run folder.")
 @click.option("--offline", is_flag=True, help="Download nothing.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
 @click.option("--dry-run", is_flag=True, help="Check the suite, count its cases, and stop.")
@@ -63,6 +64,7 @@ def run(
     timeout: float,
     no_cache: bool,
     no_figures: bool,
+    save_estimates: bool,
     offline: bool,
     scheduler: str | None,
     dry_run: bool,
@@ -89,7 +91,8 @@ def run(
     if offline:
         os.environ["DENOISEBENCH_OFFLINE"] = "1"
     # The gate trusts nothing that was computed before.
-    options = Options(jobs, threads, timeout, not no_cache and baseline is None, scheduler)
+    use_cache = not no_cache and baseline is None
+    options = Options(jobs, threads, timeout, use_cache, scheduler, save_estimates)
     start = Path.cwd()
     with open_plan(suite, timeout) as plan:
         click.echo(_outline(plan), err=not dry_run)

@@ -19,7 +19,7 @@ DATA: dict[Kind, tuple[str, ...]] = {
 RESERVED: dict[Kind, tuple[str, ...]] = {
     "source": ("rng",),
     "noise": ("rng", "model", "data_range", "sample_rate"),
-    "denoiser": ("rng", "model", "data_range", "sample_rate", "noise"),
+    "denoiser": ("rng", "model", "data_range", "sample_rate", "noise", "item_name"),
     "metric": ("rng", "model", "data_range", "sample_rate", "noisy", "sigma", "noise", "risk"),
 }
 ADJUSTMENTS = ("sigma", "sigma255", "sigma_factor", "stabilise", "by_slice")
@@ -31,6 +31,7 @@ _LACKING = {
     "model": "a probability model",
     "data_range": "a declared range",
     "sample_rate": "a sampling rate; or set `sample_rate` as a parameter",
+    "item_name": "real noise",
     "noise": "a noise model, which only a call is given",
 }
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from denoisebench.api.arrays import FloatArray, as_estimate, computed, require_unit_scale
+from denoisebench.api.columns import REAL_NOISE
 from denoisebench.api.errors import BadArray, Skip
 from denoisebench.evaluation.method import Bindable, Method
 from denoisebench.evaluation.no_reference import described, risk_of
@@ -136,4 +137,7 @@ def _stabilising(method: Method, sample: Sample, told: NoiseModel) -> Callable[.
 
 def _bind(method: Bindable, sample: Sample, **more: object) -> Callable[..., Any]:
     facts = {"data_range": sample.data_range, "sample_rate": sample.sample_rate}
-    return method.bind(sample.layout, sample.coordinates.seed, model=sample.model, **facts, **more)
+    at = sample.coordinates
+    # With added noise, a name would not say which noisy data an output was made from.
+    name = at.item if at.noise == REAL_NOISE else None
+    return method.bind(sample.layout, at.seed, model=sample.model, item_name=name, **facts, **more)

@@ -17,17 +17,17 @@ _NOISE_ABSOLUTE = 1e-4
 
 def mismatches(old: Snapshot, new: Snapshot) -> list[Finding]:
     """Each change of data, noise or protocol. Any of them makes a change in score meaningless."""
-    found = [("", detail) for detail in _differences(old.setup, new.setup)]
+    found = [("", detail) for detail in differences(old.setup, new.setup)]
     for name in sorted(old.noises.keys() & new.noises.keys()):
         found += [
-            (f"{name} noise", text) for text in _differences(old.noises[name], new.noises[name])
+            (f"{name} noise", text) for text in differences(old.noises[name], new.noises[name])
         ]
     for name in sorted(old.metrics.keys() & new.metrics.keys()):
-        details = _differences(dict(old.metrics[name]), dict(new.metrics[name]))
+        details = differences(dict(old.metrics[name]), dict(new.metrics[name]))
         found += [(f"metric {name}", detail) for detail in details]
     for name in sorted(old.sources.keys() & new.sources.keys()):
         before, after = ({"data_range": run.sources[name].data_range} for run in (old, new))
-        found += [(name, detail) for detail in _differences(before, after)]
+        found += [(name, detail) for detail in differences(before, after)]
     found += _changed_items(old, new)
     # Any change above may move the noise too, and is the better explanation.
     found = found or list(_changed_draws(old, new))
@@ -37,23 +37,24 @@ def mismatches(old: Snapshot, new: Snapshot) -> list[Finding]:
 def changed_settings(old: Snapshot, new: Snapshot) -> Iterator[Finding]:
     """Changes that a reviewer should see, but that leave the scores comparable."""
     for name in sorted(old.methods.keys() & new.methods.keys()):
-        for detail in _differences(dict(old.methods[name]), dict(new.methods[name])):
+        for detail in differences(dict(old.methods[name]), dict(new.methods[name])):
             yield Finding(FindingKind.CHANGED, name, "", detail)
     for name in sorted(old.sources.keys() & new.sources.keys()):
         before, after = (run.sources[name].model_dump(exclude={"data_range"}) for run in (old, new))
-        for detail in _differences(before, after):
+        for detail in differences(before, after):
             yield Finding(FindingKind.CHANGED, "", name, detail)
     before, after = (run.gate.model_dump(exclude_none=True) for run in (old, new))
-    for detail in _differences(before, after):
+    for detail in differences(before, after):
         yield Finding(FindingKind.CHANGED, "", "gate", detail)
 
 
-def _differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[str]:
+def differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[str]:
+    """A sentence for each setting that is not the same."""
     for name in sorted(old.keys() | new.keys()):
         if old.get(name) == new.get(name):
             continue
         if name == "params":
-            yield from (f"parameter {detail}" for detail in _differences(old[name], new[name]))
+            yield from (f"parameter {detail}" for detail in differences(old[name], new[name]))
         else:
             yield f"{name} was {_shown(old.get(name))}, and is now {_shown(new.get(name))}"
 

@@ -128,6 +128,7 @@ class Collector:
             exhibits=list(exhibits.values()),
             bounds=sorted(self._bounds),
             told=sorted(self._told),
+            cases=len(self._rows),
             reused=self._reused,
         )
         tracebacks = {

@@ -159,6 +159,8 @@ class Manifest(BaseModel, ser_json_inf_nan="strings"):
     """The columns of swept parameters, which follow the metrics."""
     timing: dict[str, list[str]] = {}
     """The threads, workers and machine that times were taken with, and the methods timed so."""
+    cases: int | None = None
+    """How many rows the results have. Earlier releases did not say."""
     reused: int
     """How many cases came from the cache."""
     suite: dict[str, Any]

@@ -5,7 +5,7 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -27,41 +27,51 @@ _ALWAYS_WRITTEN = {
 }
 
 
-def check_destination(folder: Path) -> None:
-    """Refuse now what publishing would refuse after hours of work."""
+def check_destination(folder: Path, more: Iterable[str] = ()) -> None:
+    """Refuse now what publishing the usual files and `more` would refuse after hours of work."""
     nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
         raise InputError(f"cannot write the run to {folder}: {nearest} is not a writable folder")
-    _refuse_foreign(folder, _ALWAYS_WRITTEN - _ours(folder))
+    if folder.exists():
+        _refuse_foreign(folder, {*_ALWAYS_WRITTEN, *more} - _ours(folder))
 
 
-def publish(folder: Path, manifest: Manifest, write: Callable[[Path], None]) -> None:
-    """Let `write` fill an empty staging folder, then move its files to `folder`."""
+def scratch_for(folder: Path) -> tempfile.TemporaryDirectory[str]:
+    """A temporary folder on the same disk, from which files move with no need of space."""
+    parent = folder if folder.is_dir() else folder.absolute().parent
+    parent.mkdir(parents=True, exist_ok=True)
+    _sweep(parent)
+    return tempfile.TemporaryDirectory(prefix=_STAGING, dir=parent)
+
+
+def publish(
+    folder: Path, manifest: Manifest, write: Callable[[Path], None], kept: Sequence[str] = ()
+) -> None:
+    """Let `write` fill an empty staging folder, then move its files to `folder`.
+
+    Our other files there are removed, but for those `kept`.
+    """
     try:
-        # Staging on the same disk means that what follows needs no space, and is only renames.
-        parent = folder if folder.is_dir() else folder.absolute().parent
-        parent.mkdir(parents=True, exist_ok=True)
-        _sweep(parent)
-        with tempfile.TemporaryDirectory(prefix=_STAGING, dir=parent) as scratch:
+        with scratch_for(folder) as scratch:
             (staging := Path(scratch, "run")).mkdir()
             write(staging)
             files = (path for path in staging.rglob("*") if path.is_file())
             names = [*sorted(path.relative_to(staging).as_posix() for path in files), MANIFEST]
-            text = manifest.model_copy(update={"files": names}).model_dump_json(indent=1)
+            text = manifest.model_copy(update={"files": [*kept, *names]}).model_dump_json(indent=1)
             (staging / MANIFEST).write_text(text + "\n", encoding="utf-8")
             with suppress(OSError):  # Unless the folder is new, its files go in one by one.
                 if not folder.exists():
                     staging.rename(folder)
                     return
-            _merge(staging, folder, names)
+            _merge(staging, folder, names, kept)
     except OSError as error:
         raise InputError(f"cannot write the run to {folder}: {error.strerror or error}") from None
 
 
-def _merge(staging: Path, folder: Path, names: list[str]) -> None:
+def _merge(staging: Path, folder: Path, names: list[str], kept: Sequence[str]) -> None:
     ours = _ours(folder)
     _refuse_foreign(folder, set(names) - ours)
-    outdated = ours - set(names)
+    outdated = ours - {*names, *kept}
     for name in names:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
     try:
@@ -76,9 +86,9 @@ def _move(staging: Path, folder: Path, names: Iterable[str], outdated: Iterable[
         (staging / name).replace(folder / name)
     for name in outdated:
         (folder / name).unlink(missing_ok=True)
-        if "/" in name:
-            with suppress(OSError):
-                (folder / name).parent.rmdir()
+        with suppress(OSError):  # It stops at the first folder that is not empty.
+            for parent in Path(name).parents[:-1]:
+                (folder / parent).rmdir()
 
 
 def _ours(folder: Path) -> set[str]:

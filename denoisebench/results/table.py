@@ -9,6 +9,7 @@ import pandas as pd
 
 from denoisebench.api.columns import COLUMNS, NUMBER_COLUMNS, TEXT_COLUMNS
 from denoisebench.api.text import spelled
+from denoisebench.results.integrity import in_run_order, require_whole
 from denoisebench.results.manifest import Manifest
 from denoisebench.results.migration import with_every_column
 
@@ -46,18 +47,42 @@ def read_table(path: Path, manifest: Manifest) -> pd.DataFrame:
     metrics = [metric.name for metric in manifest.metrics]
     # As text first: pandas would take the item "NA" as missing, and may round a last digit.
     columns = [*COLUMNS, *map(_quoted, metrics), *manifest.swept]
-    frame = pd.read_csv(
-        path, usecols=lambda name: name in columns, dtype=str, keep_default_na=False
-    )
-    frame = with_every_column(frame, manifest)[columns]
-    for name in (*NUMBER_COLUMNS, "level", *map(_quoted, metrics)):
-        frame[name] = [float(text or "nan") for text in frame[name].tolist()]
-    is_whole = bool((frame["level"] % 1 == 0).all())
-    frame = frame.astype({"repeat": int, "level": int if is_whole else float})
+    frame = with_every_column(_read_texts(path, columns), manifest)
+    if missing := [name for name in columns if name not in frame]:
+        raise ValueError(f"it has no column {missing[0]!r}")
+    frame = frame[columns]
+    for name in (*NUMBER_COLUMNS, "level", "repeat", *map(_quoted, metrics)):
+        frame[name] = [_number(text, name, row) for row, text in frame[name].items()]
     for name in (*TEXT_COLUMNS, *manifest.swept):
         frame[name] = frame[name].map({text: _unquoted(text) for text in frame[name].unique()})
+    require_whole(frame, manifest)
+    frame = in_run_order(frame, manifest).reset_index(drop=True)
+    is_whole = bool((frame["level"] % 1 == 0).all())
+    frame = frame.astype({"repeat": int, "level": int if is_whole else float})
     swept = {name: _swept(frame[name].tolist()) for name in manifest.swept}
     return frame.assign(**swept).rename(columns=_unquoted)
+
+
+def _read_texts(path: Path, wanted: Sequence[str]) -> pd.DataFrame:
+    """Those columns that it has, by the numbers that a spreadsheet gives its rows."""
+    cells = pd.read_csv(path, header=None, dtype=str, na_filter=False, skip_blank_lines=False)
+    cells.index += 1
+    names = cells.iloc[0]
+    if "source" not in names.tolist():
+        raise ValueError("its first row must name the columns, separated by commas")
+    if (twice := names[names.duplicated() & names.isin(wanted)]).size:
+        raise ValueError(f"it has two columns named {twice.iloc[0]!r}")
+    frame = (
+        cells.iloc[1:].set_axis(names.tolist(), axis="columns").loc[:, names.isin(wanted).tolist()]
+    )
+    return frame[(frame != "").any(axis="columns")]
+
+
+def _number(text: str, column: str, row: object) -> float:
+    try:
+        return float(text or "nan")
+    except ValueError:
+        raise ValueError(f"row {row} has {text!r} as its {column}, which is not a number") from None
 
 
 def _swept(texts: list[str]) -> list[float] | list[str]:

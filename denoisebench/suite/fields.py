@@ -44,7 +44,7 @@ Text = Annotated[str, Field(min_length=1, max_length=200), BeforeValidator(_as_t
 Texts = Annotated[list[Text], BeforeValidator(as_list, json_schema_input_type=list[str] | str)]
 
 
-class Section(BaseModel):
+class BaseSection(BaseModel):
     """A mapping in a suite. It takes no keys but its fields."""
 
     model_config = ConfigDict(

@@ -15,10 +15,13 @@ from denoisebench.api.errors import MissingModule, Unavailable, did_you_mean
 from denoisebench.api.text import as_text
 from denoisebench.api.traits import Kind
 from denoisebench.processes.hosts import Hosts
+from denoisebench.suite.contents import Contents
 from denoisebench.suite.entry import Entry
+from denoisebench.suite.fields import BaseSection
 from denoisebench.suite.importing import Importer
 from denoisebench.suite.problems import Problems
 from denoisebench.suite.reading import Location, RawSuite, read_suite
+from denoisebench.suite.report import ReportSection
 from denoisebench.suite.schema import (
     DenoiserSection,
     EntrySection,
@@ -121,6 +124,22 @@ def load_suite(suite: SuiteLike, hosts: Hosts | None = None, *, denoisers: bool 
     problems.raise_any(raw)
     name = settings.name or as_text(name)
     return Suite(name, folder, raw, settings, sources, noises, methods, metrics, left_out)
+
+
+def load_report(suite: str, contents: Contents) -> ReportSection:
+    """A suite's `report` section alone, checked against what a run holds. Nothing is imported."""
+    raw, problems = read_suite(find_suite(suite)), Problems()
+    try:
+        report = _ReportFile.model_validate(raw.data).report
+        problems.found += contents.faults(report)
+    except ValidationError as error:
+        problems.add_invalid(error)
+    problems.raise_any(raw)
+    return report
+
+
+class _ReportFile(BaseSection, extra="ignore"):
+    report: ReportSection
 
 
 def _well_formed(

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, model_validator
 
-from denoisebench.suite.fields import Levels, Number, Section, Text, Texts, as_list
+from denoisebench.suite.fields import BaseSection, Levels, Number, Text, Texts, as_list
 
 Dimension = Literal["source", "item", "level", "denoiser"]
 DIMENSIONS: tuple[Dimension, ...] = get_args(Dimension)
@@ -29,7 +29,7 @@ _Dimensions = Annotated[
 ]
 
 
-class _Float(Section):
+class _Float(BaseSection):
     """What a table and a figure have in common."""
 
     caption: str = ""
@@ -87,7 +87,7 @@ class TableSection(_Float):
         return self
 
 
-class Crop(Section):
+class Crop(BaseSection):
     """A box in an image, in pixels from its top left corner."""
 
     left: NonNegativeInt
@@ -125,7 +125,7 @@ class FigureSection(_Float):
     """Show each crop's difference from the clean one below it."""
 
 
-class ReportSection(Section):
+class ReportSection(BaseSection):
     """What the report shows first, and hands to a paper."""
 
     names: dict[Text, Text] = {}

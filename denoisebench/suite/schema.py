@@ -15,7 +15,7 @@ from pydantic import (
 )
 
 from denoisebench.api.text import name_of
-from denoisebench.suite.fields import Levels, Number, Section, Text, Texts, as_list
+from denoisebench.suite.fields import BaseSection, Levels, Number, Text, Texts, as_list
 from denoisebench.suite.gate import Gate
 from denoisebench.suite.report import ReportSection
 
@@ -41,7 +41,7 @@ _Use = Annotated[
 Choices = Annotated[list[Any], Field(min_length=1)]
 
 
-class EntrySection(Section):
+class EntrySection(BaseSection):
     """A component and its parameters."""
 
     use: _Use
@@ -75,7 +75,7 @@ class SourceSection(EntrySection):
     """If its data or package cannot be had, say so and go on."""
 
 
-class TuningSection(Section):
+class TuningSection(BaseSection):
     """How to choose a denoiser's parameters for each source and noise level."""
 
     mode: Literal["held-out", "oracle"] = "held-out"
@@ -162,7 +162,7 @@ class NoiseSection(EntrySection):
         return self
 
 
-class ProtocolSection(Section):
+class ProtocolSection(BaseSection):
     """How images are scored. Estimates of 1-D signals are always scored as they are."""
 
     clip_noisy: bool = False
@@ -177,7 +177,7 @@ class ProtocolSection(Section):
     """How tables combine the per-item scores."""
 
 
-class Expectation(Section):
+class Expectation(BaseSection):
     """A published or theoretical value, set beside the average that the run measured."""
 
     denoiser: Text
@@ -216,7 +216,7 @@ def _entries(shape: Any) -> BeforeValidator:
     return BeforeValidator(as_list, json_schema_input_type=list[str | shape])
 
 
-class SuiteFile(Section):
+class SuiteFile(BaseSection):
     """A comparison of denoisers."""
 
     name: Text | None = None

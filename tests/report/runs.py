@@ -47,6 +47,8 @@ def make_run(
         seconds=0.01 * (1 + results.index % len(scores)),
         noise_checksum=0.0,
         noise="gaussian",
+        told_noise="",
+        told_sigma=np.nan,
         **{metric.name: np.tile(values.ravel().astype(float), len(sources))},
     )
     item = {"shape": (8, 8), "sha256": "", "checksum": 0.0}

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from denoisebench import LAYOUTS, FloatArray, InputError, component, spatial_axes
+from denoisebench_plugins.support.datasets.outputs import NamedOutputs
 from denoisebench_plugins.support.formats.document import FileLayout, Options
 from denoisebench_plugins.support.formats.exchange import tag_of, tags_in
 from denoisebench_plugins.support.formats.finding import find_files
@@ -14,35 +15,46 @@ from denoisebench_plugins.support.formats.reading import read
 
 @component(accepts=LAYOUTS, timed=False)
 class Precomputed:
-    """The outputs of a method that ran elsewhere, on the inputs that `denoisebench export` wrote.
+    """The outputs of a method that ran elsewhere.
 
-    An output's name must keep the 16 hexadecimal digits that end its input's name. They are a
-    fingerprint of the noisy values, so an output made from other noise is never scored.
+    For inputs that `denoisebench export` wrote, an output's name must keep the 16 hexadecimal
+    digits that end its input's name. They are a fingerprint of the noisy values, so an output made
+    from other noise is never scored. For items with real noise, an output may instead have its
+    item's name, between any words that all outputs begin or end with.
 
     Args:
-        path: The folder of outputs, in any format that `files` reads. Floats are on the scale of
-            the inputs. In a MAT or NPZ file with several arrays, name the output `estimate`.
+        path: The folder or glob of outputs, in any format that `files` reads. Floats are on the
+            scale of the inputs. In a MAT or NPZ file with several arrays, name the output
+            `estimate`.
     """
 
     def __init__(self, *, path: Path) -> None:
         self._path = path
         self._outputs: dict[str, list[Path]] = defaultdict(list)
-        for file in find_files(Path(path)).files.values():
+        files = find_files(Path(path)).files
+        for file in files.values():
             for tag in tags_in(file.name):
                 self._outputs[tag].append(file)
+        self._named = NamedOutputs({n: file for n, file in files.items() if not tags_in(file.name)})
 
-    def __call__(self, y: FloatArray, sigma: float) -> FloatArray:
+    def __call__(self, y: FloatArray, sigma: float, *, item_name: str | None = None) -> FloatArray:
         tag = tag_of(y)
-        match self._outputs.get(tag, []):
+        match self._outputs.get(tag) or (self._named.of(item_name) if item_name else []):
             case [file]:
-                return _read_estimate(file, y)
+                estimate = _read_estimate(file, y)
             case []:
+                by_name = f"named after {item_name}, nor one " if item_name else ""
                 raise InputError(
-                    f"{self._path} has no output with {tag} in its name; if the suite's sources, "
-                    "noise or seed have changed, export it again"
+                    f"{self._path} has no output {by_name}with {tag} in its name; if the suite's "
+                    "sources, noise or seed have changed, export it again"
                 )
             case several:
                 raise InputError(f"{several[0]} and {several[1]} are outputs for the same input")
+        if item_name and np.allclose(estimate, y) and len(self._named.mentioning(item_name)) > 1:
+            raise InputError(
+                f"{file} is the noisy input itself; choose the outputs by a glob, as in *_ours.png"
+            )
+        return estimate
 
 
 def _read_estimate(file: Path, y: FloatArray) -> FloatArray:

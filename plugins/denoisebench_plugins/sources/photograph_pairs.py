@@ -6,6 +6,7 @@ from denoisebench import Dataset, Pair, component
 from denoisebench_plugins.sources.standard_sets import read_image
 from denoisebench_plugins.support.datasets.choosing import Items, choose
 from denoisebench_plugins.support.datasets.downloads import Archive
+from denoisebench_plugins.support.datasets.outputs import polyu_name
 
 _MCWNNM = "csjunxu/MCWNNM-ICCV2017/e6db69b01ff21e89461cc49893c89afb1a9a941c"
 _POLYU = "csjunxu/PolyU-Real-World-Noisy-Images-Dataset/3af0f2646b267a00446fe4b7113a15e67bc80b4e"
@@ -39,12 +40,7 @@ def polyu(*, items: Items = None) -> Dataset:
         items: The photographs to use, by camera, ISO, scene and crop, such as
             canon5d2_iso3200_chair_5; by default, all.
     """
-    return _dataset(Archive("polyu", f"{_POLYU}/CroppedImages"), items, _polyu_name)
-
-
-def _polyu_name(stem: str) -> str:
-    camera, _aperture, _shutter, iso, scene, *_, crop = stem.lower().split("_")
-    return f"{camera}_iso{iso}_{scene}_{crop}"
+    return _dataset(Archive("polyu", f"{_POLYU}/CroppedImages"), items, polyu_name)
 
 
 def _dataset(archive: Archive, items: Items, name_of: Callable[[str], str]) -> Dataset:
