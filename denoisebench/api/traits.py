@@ -49,6 +49,7 @@ class Traits:
     citation: str = ""
     terms: str = ""
     prepare: Callable[..., object] | None = None
+    isolated: bool = False
 
 
 def component(
@@ -63,6 +64,7 @@ def component(
     citation: str = "",
     terms: str = "",
     prepare: Callable[..., object] | None = None,
+    isolated: bool = False,
 ) -> Callable[[_Target], _Target]:
     """Declare facts about a source, noise, denoiser or metric, which is otherwise unchanged.
 
@@ -80,6 +82,8 @@ def component(
         terms: The terms of use of a source's data, or of a wrapped package.
         prepare: Called while a suite is read, with those parameters that it names, to download
             weights or to raise `Unavailable` or `InputError` before any case runs.
+        isolated: A built-in runs what the user supplies, so it gets processes of its own and its
+            cached results are checked, as those of any other plugin are.
     """
     for kind in accepts:
         if kind not in LAYOUTS:
@@ -87,7 +91,17 @@ def component(
     if better not in get_args(Direction):
         raise InputError(f"better: expected 'higher' or 'lower', not {better!r}")
     traits = Traits(
-        tuple(accepts), tune or {}, train, optimal, timed, better, unit, citation, terms, prepare
+        tuple(accepts),
+        tune or {},
+        train,
+        optimal,
+        timed,
+        better,
+        unit,
+        citation,
+        terms,
+        prepare,
+        isolated,
     )
 
     def declare(target: _Target) -> _Target:

@@ -72,13 +72,15 @@ def outcomes(
     if component.traits.tune:
         yield attempt("declarations", "tuning ranges", partial(_tunable, component))
     ran = False
-    for data, materials in _materials(component, model):
-        for outcome in behaviour(data, [Probe(component, values, each) for each in materials]):
-            ran = ran or outcome.status != "skip"
-            yield outcome
-    if not ran:
-        advice = "If it needs a model of its own, pass one: denoisebench.check(..., model=...)"
-        yield CheckResult("fail", "all data", "applies", f"it skipped every input. {advice}")
+    for group in (_materials(component, model), _large_materials(component, model)):
+        for data, materials in group:
+            for outcome in behaviour(data, [Probe(component, values, each) for each in materials]):
+                ran = ran or outcome.status != "skip"
+                yield outcome
+        if ran:
+            return
+    advice = "If it needs a model of its own, pass one: denoisebench.check(..., model=...)"
+    yield CheckResult("fail", "all data", "applies", f"it skipped every input. {advice}")
 
 
 def _materials(component: Component, model: object) -> Iterator[tuple[str, list[Material]]]:
@@ -87,6 +89,12 @@ def _materials(component: Component, model: object) -> Iterator[tuple[str, list[
     if model is None and component.asks_for("model") and "signal" in component.traits.accepts:
         for source, material in modelled_materials(Registry()):
             yield f"model of {source}", [material]
+
+
+def _large_materials(component: Component, model: object) -> Iterator[tuple[str, list[Material]]]:
+    for kind in component.traits.accepts:
+        if kind in ("gray", "colour"):
+            yield f"large {kind}", plain_materials(kind, model, is_large=True)
 
 
 def _tunable(component: Component) -> None:

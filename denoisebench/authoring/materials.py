@@ -25,6 +25,8 @@ USUAL: dict[Layout, Shape] = {
     "colour": (64, 64, 3),
     "volume": (24, 24, 24),
 }
+LARGE: dict[Layout, Shape] = USUAL | {"gray": (192, 192), "colour": (192, 192, 3)}
+"""For a component that skips the usual sizes, as one that works at several scales may."""
 ODD: dict[Layout, Shape] = {
     "signal": (101,),
     "gray": (33, 47),
@@ -48,10 +50,11 @@ class Material(NamedTuple):
     model: object
 
 
-def plain_materials(layout: Layout, model: object) -> list[Material]:
+def plain_materials(layout: Layout, model: object, *, is_large: bool = False) -> list[Material]:
     """Three families, so that a denoiser made for any one of them can show its worth."""
+    shape = (LARGE if is_large else USUAL)[layout]
     return [
-        Material(partial(draw, USUAL[layout]), layout, (0.0, 1.0), model)
+        Material(partial(draw, shape), layout, (0.0, 1.0), model)
         for draw in (_steps, _smooth, _spikes)
     ]
 

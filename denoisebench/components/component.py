@@ -189,13 +189,15 @@ class Component:
         return {name: params[name] for name in rest}, for_call
 
     def prepare(self, values: Mapping[str, Any]) -> None:
-        """Call the `prepare` that it declares, if any, with the parameters that this names."""
+        """Call the `prepare` that it declares, if the parameters that this needs are all known."""
         if (prepare := self.traits.prepare) is None:
             return
-        names = inspect.signature(prepare).parameters
+        wanted = inspect.signature(prepare).parameters
         defaults = {n: p.default for n, p in self.parameters.items() if p.default is not REQUIRED}
-        with self.code.scope:
-            prepare(**{n: value for n, value in {**defaults, **values}.items() if n in names})
+        known = {name: value for name, value in {**defaults, **values}.items() if name in wanted}
+        if all(name in known or each.default is not REQUIRED for name, each in wanted.items()):
+            with self.code.scope:
+                prepare(**known)
 
     def _method(self, name: str, data: tuple[str, ...]) -> Signature:
         cls = self.code.value

@@ -1,7 +1,7 @@
 """Executing a plan: make its jobs, tune them, check what the cache holds, and score the rest."""
 
 import pickle
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import cache
@@ -14,6 +14,7 @@ from denoisebench.cache.results import ResultCache
 from denoisebench.cache.store import Store, database_file
 from denoisebench.execute.job import Case, Job
 from denoisebench.execute.pools.choice import Options, open_pool
+from denoisebench.execute.pools.gpus import gpus_for
 from denoisebench.execute.pools.local import foreground_pool
 from denoisebench.execute.scheduler import Scheduler
 from denoisebench.execute.scoring import OnResult, Scorer
@@ -50,7 +51,7 @@ def execute(
         tuner = Tuner(plan, scheduler, results)
         scorer = Scorer(plan, scheduler, results, tuner, report, gives_estimates=options.estimates)
         while waiting:
-            size = pool.size()
+            size = _wave_size(waiting[: pool.size()])
             wave, waiting = [each for own in waiting[:size] for each in own.items()], waiting[size:]
             if sum(tuner.tune(scenario, jobs) for scenario, jobs in wave):
                 scheduler.finish()
@@ -59,6 +60,17 @@ def execute(
             for scenario, jobs in wave:
                 scorer.score(scenario, jobs)
         scheduler.finish()
+
+
+def _wave_size(owners: Sequence[Mapping[Scenario, list[Job]]]) -> int:
+    """How many can run together. Two on one GPU would take turns, and reload their models."""
+    taken: set[str] = set()
+    for count, own in enumerate(owners):
+        devices = {job.denoiser.gpu for jobs in own.values() for job in jobs}
+        if taken & (wanted := {gpu.name for each in devices for gpu in gpus_for(each)}):
+            return count
+        taken |= wanted
+    return len(owners)
 
 
 def execute_in_foreground(plan: Plan, row: int, report: OnResult) -> None:

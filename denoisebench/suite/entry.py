@@ -58,6 +58,8 @@ class Entry:
     """What is added to `params`, or replaces them, at some noise levels."""
     needs_per_level: Sequence[str] = ()
     """The required parameters that nothing else sets."""
+    gpu: str = ""
+    """Its parameter `device`, if that names a GPU."""
 
     def at_level(self, level: float, tuned: Mapping[str, Any]) -> Mapping[str, Any]:
         """All that is added to `params` at a level: its own values, and the tuned ones."""

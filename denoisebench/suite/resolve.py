@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -23,6 +24,7 @@ from denoisebench.suite.reading import Location
 from denoisebench.suite.schema import DenoiserSection, EntrySection, TuningSection
 
 MAX_SWEEP = 10_000
+_GPU = re.compile(r"mps|cuda(:\d+)?")
 
 
 class Resolver:
@@ -78,7 +80,7 @@ class Resolver:
             entries = list(self._points(shared, getattr(section, "sweep", {})))
         if component.traits.prepare and not self._problems.found:
             for entry in entries:
-                for params in _by_level(entry.params, entry).values() or [entry.params]:
+                for params in (entry.params, *_by_level(entry.params, entry).values()):
                     component.prepare(check_params(component, params, self._folder).values)
         return entries
 
@@ -92,6 +94,7 @@ class Resolver:
             raise InputError(f"a sweep may have {MAX_SWEEP:,} points at most")
         for name in sweep.keys() & entry.params.keys():
             self._problems.add((*at, "sweep", name), f"{name!r} is in both `with` and `sweep`")
+        is_ours = component.is_built_in and not component.traits.isolated
         set_by_level = _names_by_level(entry.per_level)
         for name in sweep.keys() & set_by_level:
             self._problems.add((*at, "sweep", name), f"{name!r} is in both `per_level` and `sweep`")
@@ -118,7 +121,8 @@ class Resolver:
                 traits=sliced_traits(entry.traits) if is_sliced else entry.traits,
                 paths=frozenset(leaf for leaf in given if isinstance(leaf, Path)),
                 fingerprint=self._fingerprinter.of(component, settings),
-                is_built_in=component.is_built_in and not any(map(callable, given)),
+                is_built_in=is_ours and not any(map(callable, given)),
+                gpu=_gpu(component, [params, *by_level.values()]),
             )
 
     def _tuning(
@@ -159,6 +163,12 @@ def training_section(component: Component, given: EntrySection | None) -> EntryS
         )
     except ValidationError:
         raise InputError(f"{component.name} declares a bad `train`: {declared!r}") from None
+
+
+def _gpu(component: Component, settings: Sequence[Mapping[str, Any]]) -> str:
+    default = getattr(component.parameters.get("device"), "default", "")
+    devices = (str(params.get("device", default)) for params in settings)
+    return next(filter(_GPU.fullmatch, devices), "")
 
 
 def _by_level(params: Mapping[str, Any], entry: Entry) -> dict[float, Mapping[str, Any]]:

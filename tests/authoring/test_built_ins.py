@@ -22,7 +22,7 @@ DOWNLOADED |= {"dncnn", "ffdnet"}
 def test_conforms(kind, name, tmp_path, request):
     if name in DOWNLOADED:
         request.getfixturevalue("data_folder")
-    if name in ("bm3d-reference", "bm4d-reference"):
+    if name in ("bm3d-reference", "bm4d-reference", "lpips"):
         pytest.skip(f"slow: run `denoisebench check {name}`")
     np.save(file := tmp_path / "ramp.npy", np.linspace(0, 1, 50))
     np.save(other := tmp_path / "noisy.npy", np.linspace(0.1, 0.9, 50))

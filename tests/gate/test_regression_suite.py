@@ -13,5 +13,5 @@ def test_it_guards_every_built_in_denoiser_that_can_run_anywhere():
     guarded = set(yaml.safe_load(SUITE.read_bytes())["denoisers"])
     # Published weights cannot be shipped. tests/plugins/denoisers/test_published_networks.py holds
     # the networks to a plain twin on weights of its own, and to their scores if it has the data.
-    need_weights = {"dncnn", "ffdnet"}
+    need_weights = {"dncnn", "ffdnet", "network"}
     assert built_in - guarded == {"bm3d-reference", "bm4d-reference", "precomputed", *need_weights}

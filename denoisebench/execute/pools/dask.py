@@ -75,7 +75,7 @@ def dask_pool(
         parcels = {key: share(key, parcel) for key, parcel in job.parcels.items()}
         # Dask would search anything but bytes for tasks of its own.
         batch = (
-            partial(_run_batch, run, settings, job.owner),
+            partial(_run_batch, run, settings, job.owner, job.denoiser.gpu),
             files,
             parcels,
             cloudpickle.dumps(tasks),
@@ -158,6 +158,7 @@ def _run_batch(
     run: str,
     settings: WorkerSettings,
     owner: object,
+    device: str,
     files: bytes,
     parcels: dict[str, bytes],
     tasks: bytes,
@@ -167,7 +168,7 @@ def _run_batch(
         node.busy += 1
     try:
         results: list[Result] = []
-        node.workers.run(owner, parcels, cloudpickle.loads(tasks), results.append)
+        node.workers.run(owner, parcels, cloudpickle.loads(tasks), results.append, device)
         return results
     finally:
         with _LOCK:

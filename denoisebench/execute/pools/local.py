@@ -39,9 +39,8 @@ def local_pool(settings: WorkerSettings) -> Iterator[Pool]:
                 if isinstance(error := done.exception(), Exception):
                     deliver(error)
 
-            threads.submit(workers.run, job.owner, job.parcels, tasks, deliver).add_done_callback(
-                relay
-            )
+            batch = job.owner, job.parcels, tasks, deliver, job.denoiser.gpu
+            threads.submit(workers.run, *batch).add_done_callback(relay)
 
         yield Pool(lambda: settings.workers, submit)
 

@@ -1,14 +1,15 @@
 """The structural similarity index."""
 
 import math
+from statistics import fmean
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from denoisebench import FloatArray, Skip, component, spatial_axes
 
-_SIDE = 11
-_WEIGHTS = np.exp(-0.5 * ((np.arange(_SIDE) - _SIDE // 2) / 1.5) ** 2)
+SIDE = 11
+_WEIGHTS = np.exp(-0.5 * ((np.arange(SIDE) - SIDE // 2) / 1.5) ** 2)
 _WEIGHTS /= _WEIGHTS.sum()
 _STRIP_PIXELS = 12_000  # small enough that a strip's temporaries stay in the processor's cache
 
@@ -26,34 +27,42 @@ def ssim(clean: FloatArray, estimate: FloatArray, *, data_range: tuple[float, fl
     In a volume the window is 11×11×11.
     """
     sides = clean.shape[: len(spatial_axes(clean.shape))]
-    if min(sides) < _SIDE:
-        least, found = ("×".join(map(str, each)) for each in ([_SIDE] * len(sides), sides))
+    if min(sides) < SIDE:
+        least, found = ("×".join(map(str, each)) for each in ([SIDE] * len(sides), sides))
         raise Skip(f"SSIM needs at least {least} pixels, not {found}")
     peak = data_range[1] - data_range[0]
-    clean, estimate = clean.reshape(*sides, -1), estimate.reshape(*sides, -1)
-    rows = max(_STRIP_PIXELS // math.prod(sides[1:]), _SIDE)
+    channels = (np.moveaxis(image.reshape(*sides, -1), -1, 0) for image in (clean, estimate))
+    return fmean(mean_similarity(x, y, peak) for x, y in zip(*channels, strict=True))
+
+
+def mean_similarity(
+    x: FloatArray, y: FloatArray, peak: float = 1.0, *, luminance: bool = True
+) -> float:
+    """The SSIM of one channel or, without `luminance`, its factor for contrast and structure."""
+    rows = max(_STRIP_PIXELS // math.prod(x.shape[1:]), SIDE)
     total, windows = 0.0, 0
-    for top in range(0, sides[0] - _SIDE + 1, rows):
-        for channel in range(clean.shape[-1]):
-            strip = np.s_[top : top + rows + _SIDE - 1, ..., channel]
-            similarity = _similarity_map(clean[strip] / peak, estimate[strip] / peak)
-            total += float(similarity.sum())
-            windows += similarity.size
+    for top in range(0, len(x) - SIDE + 1, rows):
+        strip = slice(top, top + rows + SIDE - 1)
+        similarity = _similarity_map(x[strip] / peak, y[strip] / peak, luminance)
+        total += float(similarity.sum())
+        windows += similarity.size
     return total / windows
 
 
-def _similarity_map(x: FloatArray, y: FloatArray) -> FloatArray:
+def _similarity_map(x: FloatArray, y: FloatArray, luminance: bool) -> FloatArray:
     mean_x, mean_y = _blur(x), _blur(y)
     product, squares = mean_x * mean_y, mean_x * mean_x + mean_y * mean_y
     covariance = _blur(x * y) - product
     variances = _blur(x * x + y * y) - squares  # only their sum is needed, which saves a filter
     c1, c2 = 0.01**2, 0.03**2
-    similarity = (2 * product + c1) * (2 * covariance + c2) / ((squares + c1) * (variances + c2))
-    return similarity[..., _SIDE // 2 : -(_SIDE // 2)]
+    similarity = (2 * covariance + c2) / (variances + c2)
+    if luminance:
+        similarity *= (2 * product + c1) / (squares + c1)
+    return similarity[..., SIDE // 2 : -(SIDE // 2)]
 
 
 def _blur(image: FloatArray) -> FloatArray:
     """Weighted local means. Rows run into each other, so 5 columns on each side are invalid."""
     for axis in range(image.ndim - 1):
-        image = sliding_window_view(image, _SIDE, axis=axis) @ _WEIGHTS
+        image = sliding_window_view(image, SIDE, axis=axis) @ _WEIGHTS
     return np.correlate(image.ravel(), _WEIGHTS, "same").reshape(image.shape)

@@ -80,24 +80,20 @@ def is_noiseless(low: float, high: float, sigma: float) -> bool:
     return low == high or sigma <= _RESOLUTION * (high - low)
 
 
-def tiles_of(
-    shape: Sequence[int], side: int, *, halo: int, multiple: int = 1
-) -> list[tuple[Span, Span]]:
-    """The rows and columns of tiles that cover an image.
+def tiles_of(shape: Sequence[int], side: int, *, halo: int) -> list[tuple[Span, Span]]:
+    """The rows and columns of tiles that cover an image."""
+    return list(product(spans(shape[0], side, halo), spans(shape[1], side, halo)))
 
-    A tile writes at most `side` pixels along an axis, and reads `halo` more on each side. Both are
-    rounded up to a `multiple`, on which every tile starts.
+
+def spans(length: int, side: int, halo: int, multiple: int = 1) -> list[Span]:
+    """Even parts of an axis, which write at most `side` samples and read `halo` more on each side.
+
+    Each starts on a `multiple`, which must divide `side` and `halo`.
     """
-    side, halo = -(-side // multiple), -(-halo // multiple) * multiple
-    rows, columns = (_spans(-(-length // multiple), side, halo, multiple) for length in shape[:2])
-    return list(product(rows, columns))
-
-
-def _spans(units: int, side: int, halo: int, multiple: int) -> list[Span]:
-    count = -(-units // side)
-    spans = []
+    units, count = -(-length // multiple), -(-length // side)
+    parts = []
     for start, stop in pairwise(units * index // count * multiple for index in range(count + 1)):
         first = max(start - halo, 0)
         keep = slice(start - first, stop - first)
-        spans.append(Span(slice(first, stop + halo), slice(start, stop), keep))
-    return spans
+        parts.append(Span(slice(first, stop + halo), slice(start, stop), keep))
+    return parts
