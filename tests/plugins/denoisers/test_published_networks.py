@@ -94,14 +94,16 @@ def psnr(clean, estimate):
     return -10 * np.log10(np.mean((clean - estimate.clip(0, 1)) ** 2))
 
 
-@pytest.mark.parametrize("name", ["dncnn", "ffdnet"])
-def test_cameraman_scores_as_in_the_dncnn_paper(data_folder, name):
-    published = 30.18  # The two networks have the same mean on Set12 at this level.
-    clean = set12(items=["cameraman"]).load("cameraman")
-    y = clean + np.random.default_rng(0).normal(0, 25 / 255, clean.shape)
-    assert psnr(clean, denoisebench.denoise(name, y, 25 / 255)) == pytest.approx(
-        published, abs=0.15
-    )
+@pytest.mark.parametrize(
+    ("name", "items", "published", "tolerance"),
+    [("dncnn", ["cameraman"], 30.18, 0.15), ("ffdnet", None, 30.43, 0.05)],
+)
+def test_set12_scores_as_in_the_papers(data_folder, name, items, published, tolerance):
+    images, rng, scores = set12(items=items), np.random.default_rng(0), []
+    for clean in map(images.load, images.names):
+        estimate = denoisebench.denoise(name, rng.normal(clean, 25 / 255), 25 / 255)
+        scores.append(psnr(clean, estimate))
+    assert np.mean(scores) == pytest.approx(published, abs=tolerance)
 
 
 @pytest.mark.parametrize("name", ["dncnn", "ffdnet"])

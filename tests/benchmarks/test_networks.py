@@ -1,0 +1,42 @@
+"""`dncnn` and `ffdnet` on one thread, beside the same weights in PyTorch."""
+
+from functools import partial
+
+import numba
+import pytest
+
+from denoisebench_plugins.denoisers import dncnn, ffdnet
+from tests.benchmarks.test_image_denoisers import measure
+
+NETWORKS = {"dncnn": (dncnn, dncnn.Dncnn), "ffdnet": (ffdnet, ffdnet.Ffdnet)}
+
+pytestmark = [
+    pytest.mark.usefixtures("data_folder"),
+    pytest.mark.parametrize("side", [256, 512]),
+    pytest.mark.parametrize("name", NETWORKS),
+]
+
+
+def test_in_ncnn(benchmark, monkeypatch, name, side):
+    monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", 1)
+    measure(benchmark, name, NETWORKS[name][1](), side)
+
+
+def test_in_pytorch(benchmark, monkeypatch, name, side):
+    torch = pytest.importorskip("torch")
+    torch.set_num_threads(1)
+
+    @torch.inference_mode()
+    def run(layers, planes):
+        x = torch.tensor(planes)[None]
+        for n, (kernel, bias) in enumerate(layers):
+            x = torch.nn.functional.conv2d(x.relu_() if n else x, kernel, bias, padding=1)
+        return x[0].numpy()
+
+    def convolutions(layers):
+        return partial(run, [[torch.tensor(part.copy()) for part in layer] for layer in layers])
+
+    module, network = NETWORKS[name]
+    monkeypatch.setattr(module, "Convolutions", convolutions)
+    benchmark.extra_info.update(peer="PyTorch", must=2, aim=2.5)
+    measure(benchmark, name, network(), side)
