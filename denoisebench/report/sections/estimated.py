@@ -1,0 +1,111 @@
+"""What a report says of data that has no clean counterpart, or that is not as clean as it seems."""
+
+import json
+import math
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from denoisebench.analysis.scores import Scores
+from denoisebench.analysis.statistics import mean
+from denoisebench.api.text import counted
+from denoisebench.report.document import Cell, Statement, Table
+from denoisebench.report.sections import tables, wording
+from denoisebench.results.manifest import Manifest
+
+_MOST_ITEMS = 12
+
+
+def no_winner(scores: Scores) -> str | None:
+    """Why the estimates name no winner, if they do not."""
+    standing = scores.ranking
+    if standing.risks is None:
+        return None
+    if not standing.scored_items:
+        reasons = [stored["reason"] for stored in _stored(scores).values() if "reason" in stored]
+        why = reasons[0] if reasons else f"{standing.metric.name} cannot be estimated"
+        return f"The data supports no ranking: {why}." if _stored(scores) else None
+    if standing.is_unsupported:
+        return (
+            "The data supports no ranking: some estimated errors are far below zero, so the noise "
+            "is weaker than its model says. Give a second capture, or a lower σ."
+        )
+    if standing.tied.any():
+        names = (wording.method_name(scores.methods[at]) for at in np.flatnonzero(standing.tied))
+        return f"There is no winner: the estimates cannot tell {wording.listed(names)} apart."
+    return None
+
+
+def already_noisy(manifest: Manifest) -> Iterator[Statement]:
+    """A warning for each source that is scored as clean data, and plainly is not."""
+    for source in manifest.sources:
+        if source.own_sigma:
+            yield Statement(
+                f"{source.label} seems to be noisy already, with a σ of about "
+                f"{wording.compact(source.own_sigma, 2)}. Scoring against it rewards a denoiser "
+                "for keeping that noise, and can reverse the ranking. Use the source `noisy`, "
+                "which needs no clean data.",
+                lead="Not clean",
+                tone="bad",
+            )
+
+
+def difference_table(scores: Scores) -> Table | None:
+    """How far each method is behind the first, and how much it removed."""
+    standing = scores.ranking
+    if standing.risks is None or not standing.ranked.any():
+        return None
+    metric, leads, stored = standing.metric, standing.leads.average, _stored(scores)
+    rows = []
+    for method in standing.order[: standing.ranked.sum(), 0].tolist():
+        own = [each for (name, _), each in stored.items() if name == scores.methods[method].name]
+        removed = mean(np.array([each.get("removed", np.nan) for each in own]))
+        behind = wording.estimate_cell(leads[method, 0], metric.unit)
+        rows.append(
+            [
+                tables.label_cell(scores, method),
+                tables.marked(behind if rows else Cell("first"), standing, method, 0),
+                Cell(f"{removed:.0%}"),
+            ]
+        )
+    header = ["denoiser", wording.with_unit("behind by", metric.unit), "removed"]
+    notes = [
+        "Differences are far surer than the estimated scores themselves. The intervals include "
+        "the error of the estimate, and allow for all the comparisons.",
+        "“Removed” is the power that a denoiser took away, as a share of the noise's; more than "
+        "100% includes signal.",
+        *tables.mark_notes(rows),
+    ]
+    title = f"{wording.title(scores)}: differences in {wording.metric_title(metric)}"
+    return Table(title, header, rows, notes)
+
+
+def noise_table(scores: Scores) -> Table | None:
+    """The noise that was found in each item, and what its scores rest on."""
+    by_item = {item: stored for (_, item), stored in _stored(scores).items()}
+    if not by_item:
+        return None
+    rows = []
+    for item, stored in islice(by_item.items(), _MOST_ITEMS):
+        sigma = stored["sigma"] if stored["captures"] == 1 else math.sqrt(stored.get("noise_power", math.nan))
+        basis = counted(stored["captures"], "capture") if stored["captures"] > 1 else "this model"
+        details = [
+            f"{name.replace('_', ' ')} {wording.compact(stored[name], 2)}"
+            for name in ("photon", "read_noise", "neighbours")
+            if stored[name]
+        ]
+        texts = item, stored["noise"], wording.compact(sigma, 3), ", ".join(details)
+        rows.append([*map(Cell, texts), Cell(f"none: {stored['reason']}" if "reason" in stored else basis)])
+    header = ["item", "noise", "σ", "details", "scores rest on"]
+    notes = ["Images run from 0 to 1. “Neighbours” is the correlation of the noise along a row."]
+    if len(by_item) > _MOST_ITEMS:
+        notes.append(f"results.csv has all {len(by_item):,} items.")
+    return Table(f"{wording.title(scores)}: the noise", header, rows, notes, labels=2)
+
+
+def _stored(scores: Scores) -> dict[tuple[str, str], dict[str, Any]]:
+    """What the results keep of each case's estimate, by method and item."""
+    rows = scores.rows[["method", "item", "risk_estimate"]].itertuples(index=False)
+    return {(method, item): json.loads(text) for method, item, text in rows if text}
