@@ -1,4 +1,4 @@
-"""Intervals for scores that were estimated with no clean data. `risk/risk.py` names their errors."""
+"""Intervals for scores that were estimated with no clean data. `Risk` names their errors."""
 
 import json
 from collections.abc import Iterable
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtrit
 
-from denoisebench.analysis.statistics import Average, mean
+from denoisebench.analysis.statistics import TAIL, Average, mean
 from denoisebench.api.arrays import FloatArray
 from denoisebench.risk.risk import REGIONS, Risk
 
@@ -51,13 +51,11 @@ class Risks:
         lowest = np.fmin.reduce(self.mse / np.maximum(self.shared_error, 1e-300), axis=0)
         return bool((lowest < _IMPOSSIBLE).sum() > np.isfinite(lowest).sum() / 2)
 
-    def widen_score(
-        self, average: Average, cases: FloatArray, is_in_db: bool, tail: float | FloatArray
-    ) -> Average:
+    def widen_score(self, average: Average, cases: FloatArray, is_in_db: bool) -> Average:
         """Add the estimates' errors to the interval of an average score."""
         random = np.linalg.norm(self.random_errors, axis=-1) / np.sqrt(self._count)[..., None, None]
         error = np.hypot(np.hypot(self.shared_error, self.model_error), random)
-        margin = self._quantile(tail)[..., None, None] * error
+        margin = self._quantile(TAIL)[..., None, None] * error
         if is_in_db:
             least, most = self._bounds(self.mse, self.positive_mse, margin)
             down, up = (_DECIBELS * abs(np.log(end / self.positive_mse)) for end in (most, least))

@@ -6,6 +6,7 @@ do by luck. Otherwise any pair might have been set apart, so all pairs divide th
 Beaten rivals and settled levels then stop counting, as in Holm's procedure.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -30,13 +31,22 @@ class Leads(NamedTuple):
     """By level: that of each interval alone."""
 
 
-def leads(merit: FloatArray, best: NDArray[np.intp], ranked: Mask, averager: Averager) -> Leads:
-    """The lead of each level's `best` method, from cases in which higher is better."""
+def leads(
+    merit: FloatArray,
+    best: NDArray[np.intp],
+    ranked: Mask,
+    averager: Averager,
+    widen: Callable[[Average, float | FloatArray], Average] = lambda lead, tail: lead,
+) -> Leads:
+    """The lead of each level's `best` method, from cases in which higher is better.
+
+    `widen` adds any error that the cases do not show to an interval that has such a tail.
+    """
     levels = np.arange(len(best))
     differences = paired(merit[best, levels], merit)
 
     def at(tail: float | FloatArray) -> Average:
-        return replace(averager, tail=tail)(differences)
+        return widen(replace(averager, tail=tail)(differences), tail)
 
     low = at(TAIL).low
     rivals = ranked & ~np.isnan(low) & (np.abs(differences) > 0).any(axis=(-1, -2))

@@ -1,15 +1,19 @@
 """A run's results as one array per scenario and metric, and the ranking that they give."""
 
+import functools
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from denoisebench.analysis.estimated import Risks
 from denoisebench.analysis.leads import Leads, leads
-from denoisebench.analysis.statistics import Average, Averager, Mask
+from denoisebench.analysis.statistics import TAIL, Average, Averager, Mask
 from denoisebench.api.arrays import FloatArray
 from denoisebench.api.errors import BROKEN, Status
 from denoisebench.results.manifest import (
@@ -35,6 +39,8 @@ class Standing:
     reliable: Mask
     """The methods with no failed case in the whole run."""
     averager: Averager
+    risks: Risks | None = None
+    """Set if the scores are estimates."""
 
     @property
     def sign(self) -> int:
@@ -46,7 +52,28 @@ class Standing:
 
     @cached_property
     def average(self) -> Average:
-        return self.averager(self.cases)
+        average = self.averager(self.cases)
+        if self.risks is None:
+            return average
+        return self.risks.widen_score(average, self.cases, self.metric.unit == "dB")
+
+    @property
+    def is_unsupported(self) -> bool:
+        """Whether its estimates are plainly wrong, so that no method can be ranked."""
+        return self.risks is not None and self.risks.is_impossible
+
+    def difference(self, other: int) -> Average:
+        """Each method's score less that of another, paired by case."""
+        others = np.full(self.cases.shape[1], other)
+        return self._widened(self.averager.difference(self.cases, self.cases[other]), TAIL, others)
+
+    def _widened(
+        self, difference: Average, tail: float | FloatArray, other: NDArray[np.intp]
+    ) -> Average:
+        if self.risks is None:
+            return difference
+        is_in_db = self.metric.unit == "dB"
+        return self.risks.widen_difference(difference, self.cases, other, is_in_db, tail)
 
     @cached_property
     def partial(self) -> Mask:
@@ -57,7 +84,8 @@ class Standing:
 
     @cached_property
     def ranked(self) -> Mask:
-        return np.asarray(self.reliable[:, None] & ~self.partial & ~np.isnan(self.average.value))
+        is_whole = self.reliable[:, None] & ~self.partial & ~np.isnan(self.average.value)
+        return np.asarray(is_whole & (not self.is_unsupported))
 
     @cached_property
     def order(self) -> NDArray[np.intp]:
@@ -68,20 +96,27 @@ class Standing:
     @cached_property
     def leads(self) -> Leads:
         """How far the best method at each level is ahead of each method."""
-        return leads(self.sign * self.cases, self.order[0], self.ranked, self.averager)
+        widen = functools.partial(self._widened, other=self.order[0])
+        return leads(self.sign * self.cases, self.order[0], self.ranked, self.averager, widen)
 
     @cached_property
     def best(self) -> Mask:
-        top = np.take_along_axis(self.average.value, self.order[:1], axis=0)
-        equal = np.isclose(self.average.value, top, rtol=1e-10, atol=0)
-        return np.asarray(self.ranked & equal & (self.ranked.sum(axis=0) > 1))
+        """The methods with the best average. By estimates, a tie leaves none."""
+        return np.asarray(self._first & ~self.tied)
 
     @cached_property
     def tied(self) -> Mask:
         """The methods that the best does not beat, or beats by too little to matter."""
         lead = self.leads.average
         is_close = (lead.low <= 0) | ((self.metric.unit == "dB") & (lead.value < NEGLIGIBLE_DB))
-        return np.asarray(self.ranked & ~self.best & self.best.any(axis=0) & is_close)
+        tied = self.ranked & ~self._first & self._first.any(axis=0) & is_close
+        return np.asarray(tied if self.risks is None else tied | (self._first & tied.any(axis=0)))
+
+    @cached_property
+    def _first(self) -> Mask:
+        top = np.take_along_axis(self.average.value, self.order[:1], axis=0)
+        equal = np.isclose(self.average.value, top, rtol=1e-10, atol=0)
+        return np.asarray(self.ranked & equal & (self.ranked.sum(axis=0) > 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,6 +147,12 @@ class Scores:
         """What a suite may call its noise."""
         record = self.manifest.noise_named(self.noise)
         return record.names if record else [self.noise]
+
+    @cached_property
+    def risk_estimates(self) -> dict[tuple[str, str], dict[str, Any]]:
+        """With no clean data, what the results keep of each case's risk, by method and item."""
+        rows = self.rows[["method", "item", "risk_estimate"]].itertuples(index=False)
+        return {(method, item): json.loads(text) for method, item, text in rows if text}
 
     @cached_property
     def told(self) -> list[ToldRecord]:
@@ -155,15 +196,18 @@ def _scores(
     seconds = rows["seconds"][ok].groupby(method[ok]).median().reindex(range(len(methods)))
     averager = Averager.choose(
         items=len(items),
-        repeats=shape[-1],
+        repeats=2 if source.estimated else shape[-1],  # An estimate knows its own spread.
         synthetic=source.synthetic,
         average=run.manifest.protocol.average,
     )
-    standings = {}
+    standings, risks = {}, None
+    if source.estimated:
+        risks = Risks.of(rows["risk_estimate"], (method, level, item, repeat), shape)
     for metric in run.manifest.metrics:
         cases = spread(rows[metric.name].where(ok))
         cases[failed] = np.nan
-        standings[metric.name] = Standing(metric, cases, reliable, averager)
+        shown = metric.model_copy(update={"estimated": source.estimated})
+        standings[metric.name] = Standing(shown, cases, reliable, averager, risks)
     return Scores(
         manifest=run.manifest,
         source=source,

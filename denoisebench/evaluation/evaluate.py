@@ -57,7 +57,7 @@ def evaluate(
                 risk = risk_of(sample, result.estimate, lambda y: denoise(y)[0], protocol)
             except Skip as reason:
                 risk = str(reason)
-            result.details["risk"] = described(risk, sample)
+            result.details["risk"] = described(risk, sample, result.estimate)
         for name, running in (metrics or {}).items():
             try:
                 result.scores[name] = measure(

@@ -14,6 +14,8 @@ _DATA_RELATIVE = 1e-10
 _SIGMA_RELATIVE = 1e-8
 _NOISE_ABSOLUTE = 1e-4
 
+_OF_THE_DATA = {"data_range", "estimated"}
+
 
 def mismatches(old: Snapshot, new: Snapshot) -> list[Finding]:
     """Each change of data, noise or protocol. Any of them makes a change in score meaningless."""
@@ -26,7 +28,10 @@ def mismatches(old: Snapshot, new: Snapshot) -> list[Finding]:
         details = differences(dict(old.metrics[name]), dict(new.metrics[name]))
         found += [(f"metric {name}", detail) for detail in details]
     for name in sorted(old.sources.keys() & new.sources.keys()):
-        before, after = ({"data_range": run.sources[name].data_range} for run in (old, new))
+        before, after = (
+            {field: getattr(run.sources[name], field) for field in _OF_THE_DATA}
+            for run in (old, new)
+        )
         found += [(name, detail) for detail in differences(before, after)]
     found += _changed_items(old, new)
     # Any change above may move the noise too, and is the better explanation.
@@ -40,7 +45,7 @@ def changed_settings(old: Snapshot, new: Snapshot) -> Iterator[Finding]:
         for detail in differences(dict(old.methods[name]), dict(new.methods[name])):
             yield Finding(FindingKind.CHANGED, name, "", detail)
     for name in sorted(old.sources.keys() & new.sources.keys()):
-        before, after = (run.sources[name].model_dump(exclude={"data_range"}) for run in (old, new))
+        before, after = (run.sources[name].model_dump(exclude=_OF_THE_DATA) for run in (old, new))
         for detail in differences(before, after):
             yield Finding(FindingKind.CHANGED, "", name, detail)
     before, after = (run.gate.model_dump(exclude_none=True) for run in (old, new))
@@ -70,7 +75,8 @@ def _changed_items(old: Snapshot, new: Snapshot) -> Iterator[tuple[str, str]]:
         if before.shape != item.shape:
             yield place(dict(item)), f"the data had the shape {before.shape}, and now {item.shape}"
         elif not _same_values(before, item):
-            yield place(dict(item)), "the clean data changed"
+            kind = "noisy" if new.sources[item.source].estimated else "clean"
+            yield place(dict(item)), f"the {kind} data changed"
 
 
 def _same_values(old: StoredItem, new: StoredItem) -> bool:

@@ -54,7 +54,8 @@ def _changed_scores(
         old, new = before.scores[name], after.scores[name]
         if by_case.excess(old, new):
             reported.add((after.source, after.noise, after.level))
-            yield _finding(by_case, old, new, method, place(after.key._asdict()))
+            where = place(after.key._asdict() | {"source": run.source_title(after.source)})
+            yield _finding(by_case, old, new, method, where)
         # One infinite score would hide every other in the mean.
         if math.isfinite(bounded(old, metric) - bounded(new, metric)):
             groups[after.source, after.noise, after.level].append(
@@ -63,7 +64,7 @@ def _changed_scores(
     for (source, noise, level), scores in groups.items():
         old, new = map(fmean, zip(*scores, strict=True))
         if by_mean.excess(old, new) and (len(scores) > 1 or (source, noise, level) not in reported):
-            where = place({"source": source, "noise": noise, "level": level})
+            where = place({"source": run.source_title(source), "noise": noise, "level": level})
             where += f", mean of {len(scores):,}"
             yield _finding(by_mean, old, new, method, where)
 

@@ -111,7 +111,7 @@ def entry_of(snapshot: Snapshot, *, commit: str, created: str) -> HistoryEntry:
             Means(
                 method=method,
                 label=label,
-                source=source,
+                source=snapshot.source_title(source),
                 noise=noise,
                 level=level,
                 inputs=key,
@@ -119,7 +119,7 @@ def entry_of(snapshot: Snapshot, *, commit: str, created: str) -> HistoryEntry:
             )
         ]
     return HistoryEntry(
-        denoisebench_history=snapshot.denoisebench_baseline,
+        denoisebench_history=2 if snapshot.noises else 1,
         commit=commit,
         created=created,
         suite=snapshot.suite,

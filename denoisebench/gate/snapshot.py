@@ -60,6 +60,8 @@ class StoredSource(Stored):
     use: str
     params: dict[str, Any]
     data_range: tuple[float, float] | None
+    estimated: bool = Field(default=False, exclude_if=lambda estimated: not estimated)
+    """It has no clean data, so its scores are estimates."""
 
 
 class StoredItem(Stored):
@@ -109,8 +111,8 @@ class StoredCase(Stored):
 class Snapshot(Stored):
     """A run, in an order that does not depend on the order of its suite."""
 
-    denoisebench_baseline: Literal[1, 2]
-    """The version of the format. It is 2 if there are several noises, which then have names."""
+    denoisebench_baseline: Literal[1, 2, 3]
+    """The version of the format: 2 adds several noises, and 3 estimated scores, where needed."""
     suite: str
     numpy: str
     setup: dict[str, Any]
@@ -135,6 +137,10 @@ class Snapshot(Stored):
     @cached_property
     def by_key(self) -> dict[CaseKey, StoredCase]:
         return {case.key: case for case in self.cases}
+
+    def source_title(self, name: str) -> str:
+        """A source's name, marked if its scores are estimates."""
+        return f"{name} (estimated)" if self.sources[name].estimated else name
 
     def named_as(self, other: "Snapshot") -> "Snapshot":
         """With its one noise named, if the other run has several, so that their cases match."""
@@ -198,8 +204,9 @@ def snapshot_of(run: Run) -> Snapshot:
         if scores := {name: rounded(row[name]) for name in metrics if not math.isnan(row[name])}:
             seconds = rounded(row["seconds"], 3) if key.method in timed else None
             cases[key] = StoredCase(**key._asdict(), scores=scores, seconds=seconds)
+    has_estimates = any(source.estimated for source in manifest.sources)
     return Snapshot(
-        denoisebench_baseline=2 if noises else 1,
+        denoisebench_baseline=3 if has_estimates else 2 if noises else 1,
         suite=manifest.name,
         numpy=manifest.versions.get("numpy", "unknown"),
         setup=_sorted(setup),

@@ -1,6 +1,7 @@
 """An opened source, as the runner sees it: its items by name, each loaded once to check it."""
 
 import math
+import statistics
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
@@ -17,6 +18,7 @@ from denoisebench.components.params import is_plain
 from denoisebench.evaluation.sample import Item
 from denoisebench.evaluation.seeds import seed_of
 from denoisebench.plan.loader import Loader
+from denoisebench.plan.own_noise import ITEMS_TO_CHECK, plain_sigma
 from denoisebench.processes.hosts import Hosts, blamed
 from denoisebench.suite.entry import Entry
 
@@ -73,6 +75,7 @@ class Source:
         """Synthetic items drawn for one `purpose` are independent of those drawn for another."""
         self.entry, self.name, self.seed, self.purpose = entry, entry.name, seed, purpose
         self._kept: dict[str, Item] = {}
+        self._own_sigmas: list[float] = []
         self._room, self._culprit = _KEPT_BYTES, f"the source {entry.name}"
         opening = entry, folder, seed_of(seed, purpose, self.name)
         is_callers = entry.component.handle or not is_plain(entry.params)
@@ -100,6 +103,8 @@ class Source:
             try:
                 for item in self.load(self.names[done:]):
                     summaries[item.name] = Summary.of(item)
+                    if self.entry.paths and item.noisy is None and len(summaries) <= ITEMS_TO_CHECK:
+                        self._own_sigmas.append(plain_sigma(item))
                     self._room -= item.nbytes
                     if self._room > 0:
                         self._kept[item.name] = item
@@ -122,6 +127,11 @@ class Source:
     @property
     def has_clean(self) -> bool:
         return self.summaries[self.names[0]].has_clean
+
+    @property
+    def own_sigma(self) -> float:
+        """The noise that the first few of a user's clean files plainly have; otherwise 0."""
+        return statistics.median_low(self._own_sigmas or [0.0])
 
     def names_for(self, denoiser: Entry) -> list[str]:
         """The items whose layout a denoiser accepts."""

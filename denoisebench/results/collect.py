@@ -1,5 +1,6 @@
 """Gathering the results of cases, as they arrive in any order, into a `Run`."""
 
+import json
 import math
 import time
 from collections import defaultdict
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from denoisebench.api.arrays import FloatArray
-from denoisebench.api.columns import COLUMNS
+from denoisebench.api.columns import COLUMNS, MEASURED
 from denoisebench.api.errors import Status
 from denoisebench.api.text import as_text
 from denoisebench.evaluation.result import Result
@@ -36,6 +37,7 @@ class Collector:
         self._columns = [*COLUMNS, *self._metrics, *plan.swept]
         self._rows: list[tuple[Any, ...]] = [()] * plan.size
         self._reused = 0
+        self._estimated = {source.name for source in plan.sources if not source.has_clean}
         self._erratic: set[str] = set()
         self._conditions: set[tuple[str, str]] = set()
         self._bounds: set[tuple[str, str, str, float, str]] = set()
@@ -51,13 +53,17 @@ class Collector:
         scores = [result.scores[name] if details else math.nan for name in self._metrics]
         told_sigma, origin, kind, _ = details.get("told", (math.nan, "", "", False))
         told = f"{origin} model: {kind}" if kind else origin and f"{origin} σ"
+        is_estimated = at.source in self._estimated
+        saw_noisy = is_estimated and denoiser.tuning and not denoiser.tuning.data
+        mode = "noisy data" if saw_noisy else denoiser.mode
         row = self._rows[case.row] = (
             *(at.source, at.item, at.level, details.get("sigma", at.sigma), at.repeat),
-            *(denoiser.label, denoiser.name, choice.text, denoiser.mode, result.status.value),
+            *(denoiser.label, denoiser.name, choice.text, mode, result.status.value),
             self._message(case, result, scores),
             details.get("seconds", math.nan) if denoiser.traits.timed else math.nan,
             details.get("noise_checksum", math.nan),
             *(at.noise, told, told_sigma),
+            *(_estimated(details) if is_estimated else (MEASURED, "")),
             *[math.nan if type(score) is str else score for score in scores],
             *(map({**at.swept, **denoiser.columns}.get, swept) if swept else ()),
         )
@@ -140,6 +146,13 @@ class Collector:
             for (name, text), case in sorted(self._failures.items(), key=lambda each: each[1].row)
         }
         return Run(frame_of(self._rows, manifest), manifest, [*previews.values()], tracebacks)
+
+
+def _estimated(details: dict[str, Any]) -> tuple[str, str]:
+    """The columns `scored_by` and `risk_estimate` of a case with no clean data."""
+    if not (risk := details.get("risk")):
+        return "", ""
+    return "captures" if risk["captures"] > 1 else "noise model", json.dumps(risk)
 
 
 def _reduced(image: FloatArray) -> FloatArray:

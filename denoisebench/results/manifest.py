@@ -9,7 +9,7 @@ from denoisebench.suite.entry import TuningMode
 from denoisebench.suite.report import ReportSection
 from denoisebench.suite.schema import Expectation, LevelScale, ProtocolSection
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 class ItemRecord(BaseModel):
@@ -52,6 +52,10 @@ class SourceRecord(EntryRecord):
     data_range: tuple[float, float] | None
     synthetic: bool
     real_noise: bool
+    estimated: bool = False
+    """It has no clean data, so its scores are estimates."""
+    own_sigma: float = 0.0
+    """The noise that its data plainly has, although it was given as clean."""
     items: dict[str, ItemRecord]
     notes: list[str]
     citation: str
@@ -90,6 +94,8 @@ class MetricRecord(EntryRecord):
 
     better: Direction
     unit: str
+    estimated: bool = Field(default=False, exclude=True)
+    """Set on a copy, for a source that has no clean data."""
 
 
 class LeftOut(BaseModel):

@@ -1,7 +1,7 @@
 """Bringing the run folders of earlier releases up to today's format.
 
 Version 1 had one noise with no name, did not record what denoisers were told, and spoke of tuning
-that ended on a bound only in the rows' messages.
+that ended on a bound only in the rows' messages. Up to version 2, every score was measured.
 """
 
 import re
@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from denoisebench.api.columns import REAL_NOISE
+from denoisebench.api.columns import MEASURED, REAL_NOISE
 from denoisebench.results.manifest import FORMAT_VERSION, BoundRecord, Manifest
 
 _NOISE_METRIC = "noise-metric"
@@ -31,7 +31,9 @@ def with_named_noise(stored: dict[str, Any]) -> dict[str, Any]:
 
 
 def with_every_column(texts: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:
-    """Fill in what version 1 lacks. `report` rewrites its manifest, but never its results."""
+    """Fill in what earlier versions lack. `report` rewrites a manifest, but never the results."""
+    if "risk_estimate" not in texts and not any(each.estimated for each in manifest.sources):
+        texts = texts.assign(scored_by=MEASURED, risk_estimate="")
     if "told_sigma" in texts or len(manifest.noises) > 1:
         return texts
     added = manifest.noises[0].name if manifest.noises else REAL_NOISE
@@ -47,7 +49,7 @@ def with_every_column(texts: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:
 def with_bounds(manifest: Manifest, results: pd.DataFrame) -> Manifest:
     """Any manifest, at today's version."""
     if manifest.format_version > 1:
-        return manifest
+        return manifest.model_copy(update={"format_version": FORMAT_VERSION})
     rows = results[["method", "source", "noise", "level", "message"]].drop_duplicates()
     bounds = {
         BoundRecord(method, source, noise, level, name)

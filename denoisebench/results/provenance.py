@@ -65,6 +65,8 @@ def _source(source: Source) -> dict[str, Any]:
         "data_range": source.summaries[source.names[0]].data_range,
         "synthetic": source.is_synthetic,
         "real_noise": source.has_real_noise,
+        "estimated": not source.has_clean,
+        "own_sigma": source.own_sigma,
         "items": {name: item._asdict() for name, item in source.summaries.items()},
         "notes": source.notes,
     }

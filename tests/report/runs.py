@@ -49,6 +49,8 @@ def make_run(
         noise="gaussian",
         told_noise="",
         told_sigma=np.nan,
+        scored_by="clean data",
+        risk_estimate="",
         **{metric.name: np.tile(values.ravel().astype(float), len(sources))},
     )
     item = {"shape": (8, 8), "sha256": "", "checksum": 0.0}

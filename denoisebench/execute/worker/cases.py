@@ -29,8 +29,7 @@ def run_case(worker: Worker, task: CaseTask) -> Result:
     """Score one case. The estimate comes back only if it is to be cached or saved."""
     job, item = worker.job, task.item
     sample = worker.sample(item, task.at)
-    spread = math.sqrt(item.values.size) / (task.at.sigma or 1)
-    noise_checksum = checksum(sample.noisy - item.values) * spread
+    noise_checksum = _noise_checksum(sample)
     metrics = {name: worker.helper(job.metrics[name], item) for name in task.metrics}
     denoiser = worker.method(job.denoiser, item, job.denoiser.at_level(task.at.level, task.tuned))
     result = evaluate_in(worker, denoiser, sample, metrics, task.estimate)
@@ -90,6 +89,18 @@ def evaluate_in(
     return evaluate(
         denoiser, sample, metrics, protocol, estimate=estimate, clock=clock, before_call=before_call
     )
+
+
+def _noise_checksum(sample: Sample) -> float:
+    """It tells one draw of the noise, or one set of further captures, from another."""
+    if sample.clean is not None:
+        noise, sigma = sample.noisy - sample.clean, sample.coordinates.sigma
+    elif sample.captures:
+        noise = sample.noisy - np.mean(sample.captures, axis=0)
+        sigma = (sample.true_noise or sample.noise).sigma
+    else:
+        return 0.0
+    return checksum(noise) * (math.sqrt(noise.size) / (sigma or 1))
 
 
 def _repeat(

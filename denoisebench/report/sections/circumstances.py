@@ -154,6 +154,8 @@ def _source(source: SourceRecord) -> str:
     text = f"{_call(source.use, source.params)}, {counted(len(source.items), 'item')}"
     if source.real_noise:
         text += " with real noise, to which none is added"
+    if source.estimated:
+        text += ". With no clean data, its scores are estimates, and tuning may see all its items"
     return " ".join(wording.sentence(part) for part in (text, source.citation) if part)
 
 

@@ -105,7 +105,9 @@ def _crops(
         overview = Overview(label, displayed(preview.whole), shares)
     if any(each.score for each in tiles):
         titles = " / ".join(map(wording.metric_title, metrics))
-        remarks += f" Below each crop is the {titles} of the whole item."
+        remarks += (
+            f" Below each crop is the {'estimated ' * source.estimated}{titles} of the whole item."
+        )
     if section.residuals and preview.has_clean:
         remarks += " The gray tiles are differences from the clean crop, from −2σ (black) to 2σ."
     elif section.residuals:
@@ -122,7 +124,7 @@ def _scores(
     row = rows[(rows[list(case)] == list(case.values())).all(axis=1)].iloc[0]
     if row[[metric.name for metric in metrics]].isna().all():
         return ""
-    return " / ".join(
+    return wording.ABOUT * (not preview.has_clean) + " / ".join(
         f"{wording.score(row[m.name], m.unit, digits=section.digits.get(m.name))} {m.unit}".strip()
         for m in metrics
     )

@@ -1,10 +1,8 @@
 """What a report says of data that has no clean counterpart, or that is not as clean as it seems."""
 
-import json
 import math
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
@@ -16,26 +14,6 @@ from denoisebench.report.sections import tables, wording
 from denoisebench.results.manifest import Manifest
 
 _MOST_ITEMS = 12
-
-
-def no_winner(scores: Scores) -> str | None:
-    """Why the estimates name no winner, if they do not."""
-    standing = scores.ranking
-    if standing.risks is None:
-        return None
-    if not standing.scored_items:
-        reasons = [stored["reason"] for stored in _stored(scores).values() if "reason" in stored]
-        why = reasons[0] if reasons else f"{standing.metric.name} cannot be estimated"
-        return f"The data supports no ranking: {why}." if _stored(scores) else None
-    if standing.is_unsupported:
-        return (
-            "The data supports no ranking: some estimated errors are far below zero, so the noise "
-            "is weaker than its model says. Give a second capture, or a lower σ."
-        )
-    if standing.tied.any():
-        names = (wording.method_name(scores.methods[at]) for at in np.flatnonzero(standing.tied))
-        return f"There is no winner: the estimates cannot tell {wording.listed(names)} apart."
-    return None
 
 
 def already_noisy(manifest: Manifest) -> Iterator[Statement]:
@@ -57,8 +35,8 @@ def difference_table(scores: Scores) -> Table | None:
     standing = scores.ranking
     if standing.risks is None or not standing.ranked.any():
         return None
-    metric, leads, stored = standing.metric, standing.leads.average, _stored(scores)
-    rows = []
+    metric, leads, stored = standing.metric, standing.leads.average, scores.risk_estimates
+    rows: list[list[Cell]] = []
     for method in standing.order[: standing.ranked.sum(), 0].tolist():
         own = [each for (name, _), each in stored.items() if name == scores.methods[method].name]
         removed = mean(np.array([each.get("removed", np.nan) for each in own]))
@@ -84,28 +62,26 @@ def difference_table(scores: Scores) -> Table | None:
 
 def noise_table(scores: Scores) -> Table | None:
     """The noise that was found in each item, and what its scores rest on."""
-    by_item = {item: stored for (_, item), stored in _stored(scores).items()}
+    by_item = {item: stored for (_, item), stored in scores.risk_estimates.items()}
     if not by_item:
         return None
     rows = []
     for item, stored in islice(by_item.items(), _MOST_ITEMS):
-        sigma = stored["sigma"] if stored["captures"] == 1 else math.sqrt(stored.get("noise_power", math.nan))
-        basis = counted(stored["captures"], "capture") if stored["captures"] > 1 else "this model"
+        basis = "this model"
+        if "reason" in stored:
+            basis = f"nothing: {stored['reason']}"
+        elif stored["captures"] > 1:
+            sigma = wording.compact(math.sqrt(stored["noise_power"]), 3)
+            basis = f"{counted(stored['captures'], 'capture')}, which show a σ of {sigma}"
         details = [
             f"{name.replace('_', ' ')} {wording.compact(stored[name], 2)}"
             for name in ("photon", "read_noise", "neighbours")
             if stored[name]
         ]
-        texts = item, stored["noise"], wording.compact(sigma, 3), ", ".join(details)
-        rows.append([*map(Cell, texts), Cell(f"none: {stored['reason']}" if "reason" in stored else basis)])
+        texts = item, stored["noise"], wording.compact(stored["sigma"], 3), ", ".join(details)
+        rows.append([*map(Cell, texts), Cell(basis)])
     header = ["item", "noise", "σ", "details", "scores rest on"]
     notes = ["Images run from 0 to 1. “Neighbours” is the correlation of the noise along a row."]
     if len(by_item) > _MOST_ITEMS:
         notes.append(f"results.csv has all {len(by_item):,} items.")
-    return Table(f"{wording.title(scores)}: the noise", header, rows, notes, labels=2)
-
-
-def _stored(scores: Scores) -> dict[tuple[str, str], dict[str, Any]]:
-    """What the results keep of each case's estimate, by method and item."""
-    rows = scores.rows[["method", "item", "risk_estimate"]].itertuples(index=False)
-    return {(method, item): json.loads(text) for method, item, text in rows if text}
+    return Table(f"{wording.title(scores)}: the noise model", header, rows, notes, labels=2)

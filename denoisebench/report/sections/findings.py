@@ -10,6 +10,7 @@ from denoisebench.analysis.expectations import ExpectedValue, outdoing
 from denoisebench.analysis.scores import NEGLIGIBLE_DB, Scores, Standing
 from denoisebench.analysis.statistics import Average, Basis
 from denoisebench.report.document import Statement
+from denoisebench.report.sections.no_winner import no_winner
 from denoisebench.report.sections.wording import (
     denoiser_name,
     level_of,
@@ -27,7 +28,10 @@ _MOST_WINNERS = 4
 
 def finding(scores: Scores, quoted: Sequence[ExpectedValue]) -> Statement:
     """Who wins on one source, at which levels, how surely, and whether any is quoted as better."""
-    sentences = [_winners(scores), *better_quoted(scores, scores.ranking, quoted)]
+    sentences = [
+        no_winner(scores) or _winners(scores),
+        *better_quoted(scores, scores.ranking, quoted),
+    ]
     return Statement(" ".join(sentences), lead=title(scores))
 
 

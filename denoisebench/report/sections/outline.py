@@ -17,7 +17,7 @@ from denoisebench.report.document import (
     Statement,
     Table,
 )
-from denoisebench.report.sections import charts, chosen, circumstances, expected, tables
+from denoisebench.report.sections import charts, chosen, circumstances, estimated, expected, tables
 from denoisebench.report.sections.exhibits import exhibit_block
 from denoisebench.report.sections.findings import finding
 from denoisebench.report.sections.sweeps import sweep_figures, sweep_tables
@@ -62,6 +62,11 @@ def compose(run: Run, *, brief: bool = False) -> Document:
                     yield tables.score_table(scores, standing, quoted(scores, standing))
         yield from _first(0 if brief else _MOST_CHARTS, chain.from_iterable(map(drawn, sources)))
 
+    def estimated_blocks() -> Iterator[Block | None]:
+        for scores in sources:
+            if scores.source.estimated:
+                yield from (estimated.difference_table(scores), estimated.noise_table(scores))
+
     def drawn(scores: Scores) -> Iterator[Figure | None]:
         yield charts.level_figure(scores, list(filter(is_context, on(scores, scores.ranking))))
         if not gap_to_optimum(scores):  # The gap is a paired difference already.
@@ -84,6 +89,7 @@ def compose(run: Run, *, brief: bool = False) -> Document:
 
     answer = [
         *_within(limits, (finding(each, quoted(each, each.ranking)) for each in sources)),
+        *estimated.already_noisy(manifest),
         *expected.tally(manifest, verdicts),
         *circumstances.case_count(run),
         *circumstances.left_out(manifest, verdicts),
@@ -96,6 +102,7 @@ def compose(run: Run, *, brief: bool = False) -> Document:
     sections = [
         replace(section("Results", own, typeset=True), is_chosen=True),
         Section(FINDINGS, answer),
+        section("With no clean data", estimated_blocks(), typeset=True),
         section("Scores", score_blocks(), typeset=True),
         section("Gap to the optimal denoiser", gap_blocks(), typeset=True),
         section("Swept parameters", sweep_blocks(), typeset=True),

@@ -61,13 +61,15 @@ def differences_of(scenarios: Sequence[Scores]) -> list[Quantity]:
         return []
     metric, reference = first.ranking.metric, wording.method_name(first.methods[zero])
     values = np.concatenate([q.average.value[at] for q, at in zip(plain, is_finite, strict=True)])
-    is_ratio = metric.unit != "dB" and spans(values, LOG_SPAN)
+    is_ratio = metric.unit != "dB" and not metric.estimated and spans(values, LOG_SPAN)
     unit = "dB" if is_ratio else metric.unit
     name = f"{wording.metric_title(metric)} relative to {reference}"
     found = []
     for scores, finite in zip(scenarios, is_finite, strict=True):
         cases, averager = scores.ranking.cases, scores.ranking.averager
-        average = (averager.decibels if is_ratio else averager.difference)(cases, cases[zero])
+        average = (
+            averager.decibels(cases, cases[zero]) if is_ratio else scores.ranking.difference(zero)
+        )
         known = finite & finite[zero]
         known[zero] = False
         sign = scores.ranking.sign

@@ -193,8 +193,12 @@ class Selection:
         if self._section.intervals:
             digits = self._section.digits.get(metric.name)
             cell = wording.estimate_cell(standing.average[at], metric.unit, digits)
+        cell = tables.about(cell, standing)
         if is_partial:
             return _Value(replace(cell, mark=tables.PARTIAL))
+        if standing.metric.estimated:  # An estimate earns a place only by a test.
+            is_average = point.item is None or len(scores.items) == 1
+            return _Value(tables.marked(cell, standing, *at) if is_average else cell)
         return _Value(cell, standing.sign * value if standing.reliable[method] else math.nan)
 
     def _written(self, value: float, metric: MetricRecord) -> str:

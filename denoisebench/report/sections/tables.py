@@ -91,6 +91,10 @@ def coverage(scores: Scores, standing: Standing) -> str:
     items = counted(len(scores.items), "item")
     if scored < len(scores.items):
         items = f"the {scored:,} of {items} with a score"
+    if standing.metric.estimated:
+        across = " and the choice of items" * (standing.averager.basis is Basis.ITEMS)
+        averaged = f"{standing.averager.average.capitalize()} over {items}"
+        return f"{averaged}. The 95% interval covers the estimate's own error{across}."
     draws = counted(scores.repeats, "noise draw") + " each" * (len(scores.items) > 1)
     averaged = f"{standing.averager.average.capitalize()} over {items}, {draws}"
     match standing.averager.basis:
@@ -126,11 +130,14 @@ def oracle_note(scores: Scores, among: Container[str] | None = None) -> list[str
     """A warning, if any method, or any `among` these, was tuned on the scored data."""
     methods = (each for each in scores.methods if among is None or each.name in among)
     oracle = any(method.tuning == "oracle" for method in methods)
+    oracle = oracle and not scores.source.estimated
     return ["An oracle was tuned on the scored data, which flatters it."] if oracle else []
 
 
 def told_notes(scores: Scores, among: Container[str] | None = None) -> Iterator[str]:
     """What the methods were told of the noise, unless that was its true σ."""
+    if scores.source.estimated:
+        yield f"{wording.ABOUT} Estimated with no clean data, and not measured."
     told = [each for each in scores.told if among is None or each.method in among]
     if any(each.origin.endswith("estimated") for each in told):
         yield "Denoisers were told an estimate of the noise, made from each noisy item."
@@ -157,8 +164,20 @@ def score_cell(scores: Scores, standing: Standing, method: int, level: int) -> C
     at = method, level
     if np.isnan(standing.average.value[at]):
         return absent_cell(scores, method, level)
+    cell = wording.estimate_cell(standing.average[at], standing.metric.unit)
+    return marked(about(cell, standing), standing, method, level)
+
+
+def about(cell: Cell, standing: Standing) -> Cell:
+    """A score, with a sign if it is an estimate."""
+    return replace(cell, text=wording.ABOUT + cell.text) if standing.metric.estimated else cell
+
+
+def marked(cell: Cell, standing: Standing, method: int, level: int) -> Cell:
+    """A cell with the marks of a method's place at a level."""
+    at = method, level
     return replace(
-        wording.estimate_cell(standing.average[at], standing.metric.unit),
+        cell,
         mark=_TIED if standing.tied[at] else PARTIAL if standing.partial[at] else "",
         tone="best" if standing.best[at] else "",
     )

@@ -45,6 +45,8 @@ def tuning_table(scores: Scores) -> Table | None:
         for (method, name), values in chosen.items()
     ]
     notes = oracle_note(scores)
+    if (rows["tuning"] == "noisy data").any():
+        notes.append("Tuning saw the noisy data that is scored, and no clean data.")
     if bounded:
         notes.append(f"{_BOUND} On a bound of the search, so a better value may lie beyond it.")
     if any(len(set(map(str, each))) > 1 for values in chosen.values() for each in values.values()):

@@ -14,6 +14,8 @@ from denoisebench.report.document import Cell
 from denoisebench.results.manifest import Manifest, MethodRecord, MetricRecord, NoiseRecord
 
 ABSENT = "–"
+ABOUT = "≈"
+"""Before a score that was estimated with no clean data."""
 
 _ABBREVIATION = re.compile(r"(ms-)?(p?snr|[df]?ssim|[nr]*mse|mae|lpips|niqe|sure)(-y)?(?=$|[-_ ])")
 """Those that the field writes in capitals."""
@@ -98,9 +100,10 @@ def quoted_name(manifest: Manifest, name: str) -> str:
 def metric_title(metric: MetricRecord) -> str:
     """What every heading and sentence calls a metric, as in "PSNR" or "SNR gain"."""
     found = _ABBREVIATION.match(metric.name)
-    if metric.display or not found:
-        return metric.display or metric.name
-    return found[0].upper() + re.sub(r"^[-_]", " ", metric.name[found.end() :])
+    title = metric.display or metric.name
+    if found and not metric.display:
+        title = found[0].upper() + re.sub(r"^[-_]", " ", metric.name[found.end() :])
+    return f"estimated {title}" if metric.estimated else title
 
 
 def metric_named(manifest: Manifest, name: str) -> MetricRecord:

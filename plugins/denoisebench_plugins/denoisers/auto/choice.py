@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
-from denoisebench import FloatArray, NoiseModel, Risk, RiskEstimator, Skip
+from denoisebench import FloatArray, NoiseModel, Risk, RiskEstimator, Skip, spatial_axes
 from denoisebench_plugins.denoisers.auto.candidates import (
     LEAVE_ALONE,
     Candidate,
@@ -61,7 +61,7 @@ def _may_be_texture(y: FloatArray, noise: NoiseModel, risk: Risk) -> bool:
         return False
     if noise.correlation is None or noise.correlation.shape[:2] == (1, 1):
         return risk.gain < _LITTLE_GAIN  # Nowhere is the picture plain.
-    return y.shape[0] * y.shape[1] < _FEW_PIXELS
+    return math.prod(y.shape[: len(spatial_axes(y.shape))]) < _FEW_PIXELS
 
 
 def _estimator(y: FloatArray, noise: NoiseModel) -> Callable[[Candidate], Risk]:

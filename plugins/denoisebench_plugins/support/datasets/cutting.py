@@ -1,4 +1,4 @@
-"""Turning users' files into items, for the `files` and `pairs` sources."""
+"""Turning users' files into items, for the `files`, `pairs` and `noisy` sources."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -29,6 +29,7 @@ MAX_WINDOWS = 100_000
 _MOST_NOTES = 5
 _AXES = {"signal": 1, "image": 2, "volume": 3}
 _OVERSHOOT = 0.1  # resampling can carry a clean image slightly out of its range
+_NOISY_OVERSHOOT = 1.5
 
 
 class _Opened(NamedTuple):
@@ -46,6 +47,8 @@ class Cutter:
     gray: bool
     crop: Size
     window: Size
+    is_noisy: bool = False
+    """The first file is not clean either, so it may run far out of its range."""
 
     def __post_init__(self) -> None:
         if self.data_range and self.data_range[0] >= self.data_range[1]:
@@ -129,7 +132,8 @@ class Cutter:
         values, bounds = part.load(), self.data_range or part.value_range
         is_signal = part.layout == "signal"
         if is_clean and (self.data_range or not is_signal):
-            _check_range(values, bounds or (0, 1), path)
+            overshoot = _NOISY_OVERSHOOT if self.is_noisy else _OVERSHOOT
+            _check_range(values, bounds or (0, 1), overshoot, path)
         if self.gray and part.layout == "image" and values.ndim == 3:
             values = values @ LUMA
             # Keep to the file's levels, as MATLAB, OpenCV and Pillow do.
@@ -162,9 +166,18 @@ def as_columns(column: Columns) -> list[str | int]:
     return column if isinstance(column, list) else [] if column is None else [column]
 
 
-def _check_range(values: FloatArray, bounds: tuple[float, float], path: Path) -> None:
+def checked_sigma(sigma: float | None, stack: FloatArray) -> float | None:
+    """The `sigma` option, unless it is plainly in gray levels for this stack of images."""
+    if sigma is not None and sigma > 1 and stack.ndim > 2:
+        raise InputError(f"sigma: images run from 0 to 1; for gray levels, divide {sigma:g} by 255")
+    return sigma
+
+
+def _check_range(
+    values: FloatArray, bounds: tuple[float, float], overshoot: float, path: Path
+) -> None:
     (low, high), least, most = bounds, np.nanmin(values), np.nanmax(values)
-    if max(low - least, most - high) > _OVERSHOOT * (high - low):
+    if max(low - least, most - high) > overshoot * (high - low):
         raise InputError(
             f"{path}: its values run from {least:g} to {most:g}, outside [{low:g}, {high:g}]; "
             "set the option data_range to the least and greatest possible value"
