@@ -9,6 +9,8 @@ from denoisebench.noise.model import NoiseModel
 
 _CAMERA_VARIANCE = 1.35
 """A camera smooths its quiet regions most, and those are where its noise is measured."""
+_MEDIAN_STEP = 0.954
+"""Between neighbours in white noise, in units of σ."""
 _SHARED_COLOURS = 0.15
 """With this much in common between the colours, correlated noise is taken for a camera's."""
 
@@ -31,6 +33,8 @@ def _white_doubt(noise: NoiseModel, y: FloatArray) -> float:
     """A signal's estimate errs by chance, and an image's by the detail that passes for noise."""
     if y.ndim == 1:
         return math.hypot(0.02, (7 / y.size) ** 0.5) * (1.5 if noise.depends_on_signal else 1)
-    steps = float(np.mean(np.diff(y[:: len(y) // 256 + 1], axis=1) ** 2)) if y.shape[1] > 1 else 0
-    detail = 1 - 2 * noise.sigma**2 / steps if steps > 2 * noise.sigma**2 else 0
-    return math.hypot(0.02 + 0.2 * detail, (7 / y.size) ** 0.5)
+    steps = np.abs(np.diff(y[:: len(y) // 256 + 1], axis=1))
+    typical = float(np.median(steps)) if steps.size else 0.0
+    of_noise = _MEDIAN_STEP * noise.sigma
+    detail = 1 - of_noise / typical if typical > of_noise else 0
+    return math.hypot(0.02 + 0.25 * detail, (7 / y.size) ** 0.5)

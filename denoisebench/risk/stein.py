@@ -46,7 +46,8 @@ class RiskEstimator:
         count = probes or min(math.ceil(_PROBED_SAMPLES / y.size), _MOST_PROBES)
         self._probes = [field.probe() for _ in range(count)]
         self._y, self._power, self._size, self._draw = y, field.power, field.size, field.draw()
-        self._shared_error = math.hypot(self._doubt * field.power, power_error(self._draw))
+        # A level that was estimated has already met the chance in this draw's power.
+        self._shared_error = max(self._doubt * field.power, power_error(self._draw))
 
     def __call__(
         self, denoise: Callable[[FloatArray], FloatArray], estimate: FloatArray | None = None

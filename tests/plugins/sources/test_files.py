@@ -158,5 +158,5 @@ def test_a_pair_refuses_sigma_in_gray_levels_and_a_file_as_its_own_partner(tmp_p
     clean, noisy = save(tmp_path / "a.png"), save(tmp_path / "b.png")
     with pytest.raises(InputError, match="divide 25 by 255"):
         pairs(clean=clean, noisy=noisy, sigma=25).load("b.png")
-    with pytest.raises(InputError, match="both the clean and the noisy"):
+    with pytest.raises(InputError, match="would be its own partner"):
         pairs(clean=tmp_path, noisy=tmp_path)

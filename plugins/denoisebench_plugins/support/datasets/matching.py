@@ -23,7 +23,7 @@ def matched(
     pairs = list(permutations(range(len(paths)), 2))
     for one, other in pairs:
         if shared := set(found[one].files.values()) & set(found[other].files.values()):
-            raise InputError(f"{min(shared)} is among both {paths[one]} and {paths[other]}")
+            raise InputError(f"{min(shared)} would be its own partner; name each file only once")
     names = [_by_key(each.files, path) for each, path in zip(found, paths, strict=True)]
     for one, other in pairs:
         if alone := [name for key, name in names[one].items() if key not in names[other]]:
