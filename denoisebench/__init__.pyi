@@ -1,5 +1,6 @@
 from .api.arrays import FloatArray as FloatArray
 from .api.arrays import digest as digest
+from .api.data import Approximation as Approximation
 from .api.data import Dataset as Dataset
 from .api.data import Exhibit as Exhibit
 from .api.data import Noisy as Noisy

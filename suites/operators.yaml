@@ -1,8 +1,8 @@
 description: >-
   The same innovations through four differential operators. Each variational denoiser penalises the
   generalised increments of the source's own operator, and "TV on D" shows what ignoring it costs.
-  MMSE is skipped where none is known: for impulsive innovations above first order. On the
-  first-order Gaussian source, LMMSE differs from MMSE only by the error in its tuned weight.
+  For impulsive innovations above first order, MMSE is sampled. On the first-order Gaussian source,
+  LMMSE differs from MMSE only by the error in its tuned weight.
 sources:
   - {use: impulsive-poisson, label: "Impulsive, D", with: {rate: 0.1}}
   - {use: impulsive-poisson, label: "Impulsive, D + 0.3 I", with: {rate: 0.1, operator: [0.3, 1]}}

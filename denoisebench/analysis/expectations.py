@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 
+from denoisebench.analysis.gap import gap_to_optimum
 from denoisebench.analysis.scores import Scores, Standing, tabulate
 from denoisebench.analysis.statistics import mean
 from denoisebench.api.columns import REAL_NOISE
@@ -15,7 +16,7 @@ from denoisebench.results.manifest import Manifest
 from denoisebench.results.run import Run
 from denoisebench.suite.schema import Expectation
 
-Lack = Literal["source", "denoiser", "level", "item", "failed", "score"]
+Lack = Literal["source", "denoiser", "level", "item", "failed", "score", "gap"]
 """What the run lacks, if a value cannot be checked."""
 
 
@@ -115,6 +116,11 @@ def _measure(
     if scores.failed[cell]:
         return math.nan, "failed"
     standing = scores.standings[metric]
+    if entry.gap:
+        gap = gap_to_optimum(scores)
+        if gap is None or not gap.known[cell]:
+            return math.nan, "gap"
+        return float(gap.estimate.value[cell]), None
     if entry.item is None:
         measured = math.nan if standing.partial[cell] else standing.average.value[cell]
     else:

@@ -6,6 +6,7 @@ import numpy as np
 
 from denoisebench.analysis.scores import Scores
 from denoisebench.analysis.statistics import Average, Mask
+from denoisebench.api.arrays import FloatArray
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,8 @@ class Gap:
     estimate: Average
     known: Mask
     """By method and level: both it and the optimum have all their scores."""
+    excess: FloatArray
+    """At each level, the optimum's Monte Carlo error as a share of its MSE."""
 
 
 def gap_to_optimum(scores: Scores) -> Gap | None:
@@ -49,15 +52,20 @@ def gap_to_optimum(scores: Scores) -> Gap | None:
         return None
 
     cases, metric = standing.cases, standing.metric
-    if metric.unit != "dB" and metric.better == "lower" and not (cases < 0).any():
-        return Gap(
-            optimum,
-            metric.name,
-            True,
-            "dB",
-            standing.averager.decibels(cases, cases[optimum]),
-            known,
-        )
-    merit = standing.sign * cases
-    difference = standing.averager.difference(merit[optimum], merit)
-    return Gap(optimum, metric.name, False, metric.unit, difference, known)
+    is_ratio = metric.unit != "dB" and metric.better == "lower" and not (cases < 0).any()
+    if is_ratio:
+        unit, estimate = "dB", standing.averager.decibels(cases, cases[optimum])
+    else:
+        merit = standing.sign * cases
+        unit, estimate = metric.unit, standing.averager.difference(merit[optimum], merit)
+    excess = _excess(scores, scores.methods[optimum].name)
+    # An optimum that samples is a little worse than the true one, which hides that much of a gap.
+    allowance = 10 * np.log10(1 + excess) * (unit == "dB")
+    estimate = Average(estimate.value, estimate.low - allowance, estimate.high + allowance)
+    return Gap(optimum, metric.name, is_ratio, unit, estimate, known, excess)
+
+
+def _excess(scores: Scores, method: str) -> FloatArray:
+    here = method, scores.source.label, scores.noise
+    found = {each.level: each.excess for each in scores.manifest.excesses if each[:3] == here}
+    return np.array([found.get(level, 0.0) for level in scores.levels])

@@ -1,10 +1,11 @@
-"""What sources return, and what a denoiser can show of itself in a report."""
+"""What sources return, and what a denoiser can tell a report of itself."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from denoisebench.api.arrays import FloatArray
 from denoisebench.api.errors import InputError
@@ -65,6 +66,25 @@ class Synthetic:
     model: object = None
     layout: DeclaredLayout | None = None
     sample_rate: float | None = None
+
+
+@dataclass(frozen=True)
+class Approximation:
+    """What an `optimal` denoiser returns when its estimate is not quite the posterior mean."""
+
+    estimate: FloatArray
+    excess: float
+    """By what share its expected squared error passes the posterior mean's, as by sampling.
+
+    Reports allow for it in the gap. If it is infinite, the estimate is not taken for the optimum.
+    """
+
+    def __post_init__(self) -> None:
+        if not self.excess >= 0:
+            raise InputError(f"an approximation's excess must be 0 or more, not {self.excess}")
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> FloatArray:
+        return np.array(self.estimate, dtype=dtype, copy=copy)
 
 
 @dataclass(frozen=True)

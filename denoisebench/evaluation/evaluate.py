@@ -9,6 +9,7 @@ import numpy as np
 
 from denoisebench.api.arrays import FloatArray, as_estimate, computed, require_unit_scale
 from denoisebench.api.columns import REAL_NOISE
+from denoisebench.api.data import Approximation
 from denoisebench.api.errors import BadArray, Skip
 from denoisebench.evaluation.method import Bindable, Method
 from denoisebench.evaluation.no_reference import described, risk_of
@@ -43,13 +44,13 @@ def evaluate(
     result = Result(estimate=estimate)
     running: Bindable = method
 
-    def denoise(y: FloatArray) -> tuple[FloatArray, float]:
+    def denoise(y: FloatArray) -> tuple[FloatArray, dict[str, Any]]:
         before_call()
         return _denoise(method, sample, y, protocol, clock)
 
     try:
         if result.estimate is None:
-            result.estimate, result.details["seconds"] = denoise(sample.noisy)
+            result.estimate, result.details = denoise(sample.noisy)
         risk: Risk | str | None = None
         if metrics and sample.clean is None:
             result.estimate = result.estimate.copy()  # The denoiser may use its buffer again.
@@ -104,15 +105,17 @@ def measure(
 
 def _denoise(
     method: Method, sample: Sample, y: FloatArray, protocol: Protocol, clock: Callable[[], float]
-) -> tuple[FloatArray, float]:
+) -> tuple[FloatArray, dict[str, Any]]:
     told = method.adjustment.told(sample)
     call, y = _bind(method, sample, noise=told), y.copy()
     if method.adjustment.stabilise:
         call = _stabilising(method, sample, told)
     with np.errstate():  # Whatever the denoiser sets ends with the call.
         start = clock()
-        returned = computed(call(y, told.sigma))
-        seconds = clock() - start
+        returned = computed(given := call(y, told.sigma))
+        details = {"seconds": clock() - start}
+    if isinstance(given, Approximation):
+        details["excess"] = float(given.excess)
     estimate = as_estimate(returned, y.shape)
     if sample.layout != "signal":
         require_unit_scale(estimate, sample.noisy)
@@ -120,7 +123,7 @@ def _denoise(
         estimate = np.clip(estimate, 0, 1, out=y)  # Our own copy, so a large image needs no other.
         if protocol.round_8bit:
             np.divide(np.rint(np.multiply(y, 255, out=y), out=y), 255, out=y)
-    return estimate, seconds
+    return estimate, details
 
 
 def _stabilising(method: Method, sample: Sample, told: NoiseModel) -> Callable[..., FloatArray]:

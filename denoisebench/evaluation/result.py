@@ -26,7 +26,8 @@ class Result:
     details: dict[str, Any] = field(default_factory=dict)
     """What else is known, in JSON terms, so that the cache can keep it whole.
 
-    `evaluate` gives `seconds`. A worker adds the rest; `execute/worker/work.py` lists them.
+    `evaluate` gives `seconds`, and an approximation's `excess`. A worker adds the rest, which
+    `execute/worker/work.py` lists.
     """
     preview: FloatArray | None = None
     """One crop of the clean data, the noisy data and the estimate, stacked, for the report."""

@@ -96,7 +96,9 @@ def _for_all_items(plan: Plan, denoiser: Entry, scenario: Scenario) -> TuningDat
     elif not scored.has_clean:  # There is no clean data to hold out.
         items = _up_to(MAX_TUNING_SAMPLES, map(scored.item, names))
     elif scored.is_synthetic:
-        items = _up_to(FRESH_TUNING_SAMPLES, _fresh(scored, "tune"), most=MAX_TUNING_DRAWS)
+        draws = denoiser.tuning.draws
+        samples = MAX_TUNING_SAMPLES if draws else FRESH_TUNING_SAMPLES
+        items = _up_to(samples, _fresh(scored, "tune"), most=draws or MAX_TUNING_DRAWS)
     else:
         fold_of = _folds(scored, names)
         items = _up_to(MAX_TUNING_SAMPLES, map(scored.item, fold_of), fewest=FOLDS)

@@ -4,6 +4,7 @@ import json
 import math
 import time
 from collections import defaultdict
+from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -42,6 +43,7 @@ class Collector:
         self._conditions: set[tuple[str, str]] = set()
         self._bounds: set[tuple[str, str, str, float, str]] = set()
         self._told: set[tuple[str, str, str, str, bool, bool]] = set()
+        self._excesses: dict[tuple[str, str, str, float], list[float]] = defaultdict(list)
         self._failures: dict[tuple[str, str], Case] = {}
         self._shown: dict[int, tuple[Case, FloatArray, dict[str, Any]]] = {}
         self._wholes: dict[tuple[str, str], FloatArray] = {}
@@ -93,6 +95,8 @@ class Collector:
             _, origin, kind, is_truth = details["told"]
             self._told.add((name, at.source, at.noise, origin, bool(kind), is_truth))
             self._conditions.add((details["conditions"], name))
+            if excess := details.get("excess"):
+                self._excesses[name, at.source, at.noise, at.level].append(excess)
             if "is_erratic" in details:
                 self._erratic.add(name)
         if result.traceback and len(self._failures) < MAX_TRACEBACKS:
@@ -135,6 +139,7 @@ class Collector:
             bounds=sorted(self._bounds),
             told=sorted(self._told),
             cases=len(self._rows),
+            excesses=sorted((*at, fmean(each)) for at, each in self._excesses.items()),
             reused=self._reused,
         )
         tracebacks = {

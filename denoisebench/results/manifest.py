@@ -126,6 +126,16 @@ class BoundRecord(NamedTuple):
     parameter: str
 
 
+class ExcessRecord(NamedTuple):
+    """A method's Monte Carlo error as a share of its MSE: the mean over its cases at one level."""
+
+    method: str
+    source: str
+    noise: str
+    level: float
+    excess: float
+
+
 class ToldRecord(NamedTuple):
     """What a method was told of the noise, in some of its cases on one source."""
 
@@ -161,6 +171,7 @@ class Manifest(BaseModel, ser_json_inf_nan="strings"):
     exhibits: list[ExhibitRecord]
     bounds: list[BoundRecord] = []
     told: list[ToldRecord] = []
+    excesses: list[ExcessRecord] = []
     swept: list[str] = []
     """The columns of swept parameters, which follow the metrics."""
     timing: dict[str, list[str]] = {}

@@ -28,6 +28,7 @@ class Tuning:
     widens: bool = False
     """The ranges are the denoiser's own, which the search may pass, and not a suite's limits."""
     per_item: bool = False
+    draws: int | None = None
 
 
 @dataclass(frozen=True, eq=False)

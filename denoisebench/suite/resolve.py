@@ -134,6 +134,10 @@ class Resolver:
             raise InputError(f"{clash[0]!r} is given more than one of a value, a range and choices")
         if tune.mode == "oracle" and tune.data is not None:
             raise InputError("oracle tuning uses the scored data, so it takes no `data`")
+        if tune.draws and (tune.mode == "oracle" or tune.data is not None):
+            raise InputError(
+                "`draws` are held out from the scored source, so take no `data` or oracle"
+            )
         if tune.per_item and tune.mode != "oracle":
             raise InputError("`per_item` tunes on the item that is scored, so needs `mode: oracle`")
         declared = component.traits.tune.items()
@@ -149,7 +153,7 @@ class Resolver:
                 if name in problems:
                     raise InputError(problems[name])
         data = self._source(tune.data, (*at, "tune", "data"))
-        return Tuning(tune.mode, space, data, tune.metric, not given, tune.per_item)
+        return Tuning(tune.mode, space, data, tune.metric, not given, tune.per_item, tune.draws)
 
 
 def training_section(component: Component, given: EntrySection | None) -> EntrySection | None:

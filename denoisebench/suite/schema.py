@@ -88,6 +88,8 @@ class TuningSection(BaseSection):
     """The values to try for each parameter."""
     data: AnyEntry | None = None
     """The source to tune on; by default, fresh draws or cross-validation folds."""
+    draws: int | None = Field(default=None, ge=1, le=100_000)
+    """How many fresh items of a synthetic source to tune on; by default, up to 128."""
     metric: str | None = None
     """The metric to optimise; by default, the suite's first."""
 
@@ -190,6 +192,8 @@ class Expectation(BaseSection):
     """One item; by default, the average over the source."""
     metric: str | None = None
     """By default, the suite's first."""
+    gap: bool = False
+    """The value is the denoiser's gap to the optimum, as the report measures it."""
     level: Number | None = None
     """The level at which `value` holds; by default, every level."""
     value: Number | None = None
@@ -209,6 +213,8 @@ class Expectation(BaseSection):
     def _check_values(self) -> Self:
         if (self.value is None) == (not self.values) or (self.values and self.level is not None):
             raise ValueError("give either `value`, with an optional `level`, or `values`")
+        if self.gap and (self.item or self.metric):
+            raise ValueError("a `gap` is over all items, by the report's own choice of metric")
         return self
 
 

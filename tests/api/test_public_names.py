@@ -13,6 +13,7 @@ CORE = """
     Dataset Exhibit FloatArray InputError Manifest NoiseModel NoisyInput Pair Preview Range Run
     Skip Synthetic Unavailable __version__ cache_folder check component denoise digest
     estimate_noise estimate_sigma hookimpl is_offline kernel load noisy_inputs run stabilised
+    Approximation
     LAYOUTS layout_of spatial_axes
     Noisy Risk RiskEstimator
 """.split()  # noqa: SIM905

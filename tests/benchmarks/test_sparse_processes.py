@@ -17,6 +17,7 @@ from denoisebench_plugins.models.sparse.stable import stable_density
 from denoisebench_plugins.sources.alpha_stable import alpha_stable
 from denoisebench_plugins.sources.gaussian import gaussian
 from denoisebench_plugins.sources.impulsive_poisson import impulsive_poisson
+from tests.plugins.models.sparse.dense_sampler import dense_posterior_mean
 
 both_sides = pytest.mark.parametrize("side", ["ours", "peer"])
 both_lengths = pytest.mark.parametrize("length", [10_000, 1_000_000])
@@ -145,3 +146,32 @@ def test_penalties_on_cauchy_increments(benchmark, denoiser, operator, length):
 def test_drawing(benchmark, source, length):
     group = f"Drawing {length:,} samples of {source.__name__}"
     measure(benchmark, group, source(length=length).draw, [np.random.default_rng(0)], rounds=5)
+
+
+@both_sides
+def test_sampled_mmse(benchmark, side):
+    """The time to a Monte Carlo error of 0.005 · 0.18 σ² a sample, which is 0.5% of the MSE.
+
+    That error is measured between two seeds, and falls as one over the time.
+    """
+    source, sigma, rng = (
+        impulsive_poisson(rate=0.1, operator=(0, 0, 1)),
+        0.1**0.5,
+        np.random.default_rng(0),
+    )
+    solve = lambda y: source.model.sampled_mean(y, sigma, rng).estimate  # noqa: E731
+    if side == "peer":
+        benchmark.extra_info.update(peer="a dense reversible-jump sampler", must=20, aim=100)
+        solve = partial(dense_posterior_mean, sigma=sigma, order=2, rate=0.1, moves=60_000, rng=rng)
+    inputs, estimates = noisy(source, sigma), []
+    job = "`mmse` under D², 200 samples, to equal accuracy"
+    measure(benchmark, job, lambda y: estimates.append(solve(y)), inputs)
+    error = np.mean(np.subtract(estimates[1:9], estimates[9:]) ** 2) / 2 / sigma**2
+    benchmark.extra_info["seconds"] = benchmark.stats.stats.mean * error / (0.005 * 0.18)
+
+
+@pytest.mark.parametrize("length", [200, 2_000, 20_000])
+def test_sampled_mmse_by_length(benchmark, length):
+    source = impulsive_poisson(rate=0.1, operator=(0, 0, 1), length=length)
+    solve = partial(source.model.posterior_mean, sigma=0.1**0.5)
+    measure(benchmark, "`mmse` under D², by length", solve, noisy(source, 0.1**0.5), rounds=3)

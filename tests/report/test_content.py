@@ -139,6 +139,20 @@ def test_the_gap_to_the_optimum_is_paired():
     assert "| b | 0.50 ±0.09 | 0.50 ±0.09 |" in summary(run)
 
 
+def test_the_gap_allows_for_the_monte_carlo_error_of_the_optimum():
+    excesses = [("best", "photos", "gaussian", 25, 0.01)]
+    run = make_run({"best": 5 + ITEMS, "b": 4.5 + ITEMS}, optimal="best", excesses=excesses)
+    assert "| b | 0.50 ±0.00 | 0.50 ±0.04 |" in summary(run)
+    assert "1.00% of its MSE is Monte Carlo error" in summary(run)
+
+
+def test_a_gap_can_be_expected():
+    expect = [{"denoiser": name, "gap": True, "value": 0.5, "level": 10} for name in ("b", "best")]
+    run = make_run({"best": 5 + ITEMS, "b": 4.5 + ITEMS}, optimal="best", expect=expect)
+    assert "1 met, 1 not checked" in summary(run)
+    assert "the gap to the optimum as measured" in summary(run)
+
+
 def test_the_gap_is_in_decibels_when_the_metric_is_an_error():
     run = make_run({"best": 1 + ITEMS, "b": 2 + 2 * ITEMS}, optimal="best", metric=MSE)
     assert "gap to best (dB)" in summary(run)

@@ -10,6 +10,7 @@ from denoisebench.report.sections import wording
 from denoisebench.results.manifest import Manifest
 
 _MOST_MISSES = 5
+_GAP = "the gap to the optimum"
 _TONES: dict[Outcome, Tone] = {Outcome.MET: "good", Outcome.MISSED: "bad"}
 _RULES = {
     "within": "{names} must be within {tolerance} of the expected value",
@@ -22,6 +23,7 @@ _REASONS = {
     "level": "the level {0.level:g} was not run",
     "item": "{0.entry.item} was not scored",
     "failed": "{0.entry.denoiser} has failed cases",
+    "gap": "{0.entry.denoiser} has no gap, for want of its scores or the optimum's",
     "score": "{0.entry.denoiser} has cases with no {0.metric}",
 }
 _EXACT_RULES = _RULES | {
@@ -42,6 +44,7 @@ def tally(manifest: Manifest, verdicts: Sequence[ExpectedValue]) -> Iterator[Sta
         entry = miss.entry
         scenario = wording.scenario_name(manifest, entry.item or miss.source, miss.noise)
         metric = wording.metric_title(wording.metric_named(manifest, miss.metric))
+        metric = _GAP if entry.gap else metric
         rule = _rule(entry.check, "it", wording.compact(entry.tolerance))
         yield Statement(
             f"{wording.denoiser_name(manifest, entry.denoiser)} on {scenario} at "
@@ -58,7 +61,7 @@ def expected_tables(manifest: Manifest, verdicts: Sequence[ExpectedValue]) -> It
     groups = defaultdict(list)
     for verdict in verdicts:
         if verdict.reason != "source":  # The findings say that it was left out.
-            groups[verdict.source, verdict.noise, verdict.metric].append(verdict)
+            groups[verdict.source, verdict.noise, verdict.metric, verdict.entry.gap].append(verdict)
     for group in groups.values():
         yield _table(manifest, group)
 
@@ -67,6 +70,9 @@ def _table(manifest: Manifest, verdicts: Sequence[ExpectedValue]) -> Table:
     noise = verdicts[0].noise
     source = wording.scenario_name(manifest, verdicts[0].source, noise)
     metric = wording.metric_named(manifest, verdicts[0].metric)
+    is_gap = verdicts[0].entry.gap
+    quantity = _GAP if is_gap else wording.metric_name(metric)
+    unit = "dB" if is_gap else metric.unit
     # A denoiser with two expectations for one cell gets a second column.
     seen: Counter[object] = Counter()
     columns: dict[tuple[str, int], dict[tuple[str | None, float], ExpectedValue]] = defaultdict(
@@ -84,11 +90,11 @@ def _table(manifest: Manifest, verdicts: Sequence[ExpectedValue]) -> Table:
         [Cell(item or "all items"), Cell(wording.level_name(manifest, noise, level))][
             -len(labels) :
         ]
-        + [_cell(column.get((item, level)), metric.unit) for column in columns.values()]
+        + [_cell(column.get((item, level)), unit) for column in columns.values()]
         for item, level in sorted(places, key=lambda place: items.index(place[0]))
     ]
     return Table(
-        f"{source}: {wording.metric_name(metric)} as measured, and (as expected)",
+        f"{source}: {quantity} as measured, and (as expected)",
         [*labels, *(wording.denoiser_name(manifest, name) for name, _ in columns)],
         rows,
         list(_notes(verdicts)),

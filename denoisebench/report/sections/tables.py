@@ -78,6 +78,9 @@ def gap_table(scores: Scores, gap: Gap) -> Table:
     ratio = f"10 log10 of the mean {metric} over that of {name}"
     note = ratio if gap.is_ratio else f"How much worse {metric} is than with {name}"
     note += ", with a paired 95% interval." if paired else "."
+    if excess := gap.excess.max():
+        note += f" {name} is sampled, and up to {excess:.2%} of its MSE is Monte Carlo error."
+        note += " The intervals are wider by that much." * (paired and gap.unit == "dB")
     header = ["denoiser", *level_header(scores)]
     title = f"{wording.title(scores)}: {wording.gap_name(scores, gap)}"
     return Table(title, header, rows, [note, *oracle_note(scores)])

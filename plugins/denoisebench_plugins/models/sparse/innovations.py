@@ -27,10 +27,8 @@ class Gaussian:
         return -((self.scale * omega) ** 2) / 2
 
     def draw_cells(self, rng: np.random.Generator, operator: Operator, count: int) -> FloatArray:
-        pieces, weights = operator.quadrature
-        # RᵀR is the pieces' Gram matrix, and QR finds R even where that is nearly singular.
-        root = np.linalg.qr((pieces * np.sqrt(weights)).T).R
-        return np.asarray(self.scale * root.T @ rng.standard_normal((operator.order, count)))
+        draws = rng.standard_normal((operator.order, count))
+        return np.asarray(self.scale * operator.gram_root.T @ draws)
 
 
 @dataclass(frozen=True)
@@ -100,4 +98,5 @@ class AlphaStable:
         return cells
 
 
-Innovation: TypeAlias = Gaussian | ImpulsivePoisson | AlphaStable
+Impulsive: TypeAlias = ImpulsivePoisson | AlphaStable
+Innovation: TypeAlias = Gaussian | Impulsive

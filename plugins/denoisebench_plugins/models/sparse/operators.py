@@ -70,14 +70,14 @@ class Operator:
         """
         points = np.asarray(x, dtype=np.float64)
         values = np.zeros(points.shape)
-        for index, series in enumerate(self._series.T):
+        for index, series in enumerate(self.series.T):
             inside = (index <= points) & (points < index + 1)
             values[inside] = chebyshev.chebval(2 * (points[inside] - index) - 1, series)
         return values
 
     def pieces(self, t: FloatArray) -> FloatArray:
         """β_L(t), β_L(t + 1), ..., β_L(t + n − 1) as rows, for a vector t in [0, 1]."""
-        return np.asarray(chebyshev.chebval(2 * t - 1, self._series))
+        return np.asarray(chebyshev.chebval(2 * t - 1, self.series))
 
     @cached_property
     def quadrature(self) -> tuple[FloatArray, FloatArray]:
@@ -87,7 +87,13 @@ class Operator:
         return self.pieces((nodes + 1) / 2), weights / 2
 
     @cached_property
-    def _series(self) -> FloatArray:
+    def gram_root(self) -> FloatArray:
+        """The R whose RᵀR is the pieces' Gram matrix. QR finds it even if that is near singular."""
+        pieces, weights = self.quadrature
+        return np.asarray(np.linalg.qr((pieces * np.sqrt(weights)).T).R)
+
+    @cached_property
+    def series(self) -> FloatArray:
         """A Chebyshev series for each piece, exact to rounding even where roots coincide."""
         from scipy.linalg import expm, toeplitz
 

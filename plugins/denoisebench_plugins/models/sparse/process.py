@@ -6,9 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from denoisebench import FloatArray, InputError, Skip
+from denoisebench import Approximation, FloatArray, InputError
 from denoisebench_plugins.models.sparse.innovations import AlphaStable, Gaussian, Innovation
 from denoisebench_plugins.models.sparse.operators import Operator
+
+TOLERANCE = 0.005
+"""The share of its MSE that a sampled posterior mean may owe to Monte Carlo error."""
 
 _MAX_MAGNITUDE = 1e150
 
@@ -58,26 +61,43 @@ class SparseProcess:
             total += weight * self.innovation.exponent(mixed)
         return total
 
-    def posterior_mean(self, y: FloatArray, sigma: float) -> FloatArray:
-        """E[s | y] for y = s + N(0, σ²), with a flat prior on the first n samples.
+    @property
+    def is_sampled(self) -> bool:
+        """Whether its posterior mean takes sampling: it is not Gaussian, nor of first order."""
+        return self.operator.order > 1 and self.gaussian_scale is None
 
-        Raises:
-            Skip: The innovations are not Gaussian and the order is above 1.
-        """
-        order = self.operator.order
+    @property
+    def gaussian_scale(self) -> float | None:
+        """The scale of the `Gaussian` innovation that is the same as this one, if any is."""
         match self.innovation:
             case Gaussian(scale):
-                return self._gaussian_mean(y, sigma, scale)
+                return scale
             case AlphaStable(2, scale):
-                return self._gaussian_mean(y, sigma, scale * 2**0.5)
-        if order > 1:
-            raise Skip(
-                f"no exact MMSE for non-Gaussian innovations under an operator of order {order}: "
-                "its increments are dependent, and message passing covers order 1"
-            )
+                return float(scale * 2**0.5)
+        return None
+
+    def posterior_mean(self, y: FloatArray, sigma: float) -> FloatArray:
+        """E[s | y] for y = s + N(0, σ²), with a flat prior on the first n samples."""
+        if self.gaussian_scale is not None:
+            return self._gaussian_mean(y, sigma, self.gaussian_scale)
+        if self.is_sampled:
+            return self.sampled_mean(y, sigma, np.random.default_rng(0)).estimate
         from denoisebench_plugins.models.sparse.message_passing import posterior_mean
 
         return posterior_mean(self, y, sigma)
+
+    def sampled_mean(
+        self, y: FloatArray, sigma: float, rng: np.random.Generator, tolerance: float = TOLERANCE
+    ) -> Approximation:
+        """`posterior_mean` by Monte Carlo, with an error under `tolerance` times its MSE."""
+        from denoisebench_plugins.models.sparse.sampling.chains import sampled_shift
+        from denoisebench_plugins.models.sparse.sampling.problem import problem_of
+
+        assert not isinstance(self.innovation, Gaussian)
+        if y.size <= self.operator.order or sigma <= 1e-100 * self.innovation.scale:
+            return Approximation(y.copy(), 0.0)
+        shift = sampled_shift(problem_of(self.innovation, self.operator, y, sigma), rng, tolerance)
+        return Approximation(y + sigma * shift.estimate, shift.excess)
 
     def _gaussian_mean(self, y: FloatArray, sigma: float, scale: float) -> FloatArray:
         """The increments' covariance is the L-spline's autocorrelation, which is banded."""

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.integrate import trapezoid
 
-from denoisebench import InputError, Skip
+from denoisebench import InputError
 from denoisebench_plugins.models.sparse.innovations import AlphaStable, Gaussian, ImpulsivePoisson
 from denoisebench_plugins.models.sparse.operators import Operator
 from denoisebench_plugins.models.sparse.process import SparseProcess
@@ -102,8 +102,3 @@ def test_the_gaussian_posterior_mean_of_an_oscillator_matches_dense_regression()
     expected = y - 0.25 * np.linalg.solve(covariance + 0.25 * np.eye(25), y)
     estimate = gaussian(operator=(4.01, 0.2, 1)).model.posterior_mean(y, 0.5)
     np.testing.assert_allclose(estimate, expected, atol=1e-5)
-
-
-def test_other_innovations_have_no_posterior_mean_above_order_one():
-    with pytest.raises(Skip, match="order 2"):
-        impulsive_poisson(operator=(0, 0, 1)).model.posterior_mean(np.zeros(9), 1)

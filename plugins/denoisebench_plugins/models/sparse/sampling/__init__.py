@@ -1,0 +1,1 @@
+"""The posterior mean above first order, by Markov chain Monte Carlo."""
