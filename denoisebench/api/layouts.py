@@ -37,15 +37,15 @@ def layout_of(shape: tuple[int, ...], declared: DeclaredLayout | None = None) ->
         short, long = sorted(shape[:2])
         if declared is None and long >= _doubtful_ratio(short) * short:
             raise InputError(
-                f"the shape {shape} may be several signals or a thin image; set `layout` to "
-                "signal or to image"
+                f"the shape {shape} may be several signals or a thin image; set the option "
+                "layout to signal or to image"
             )
         return "gray" if len(shape) == 2 else "colour"
     if declared:
         raise InputError(
             f"its layout is {declared}, so expected the shape {_SHAPES[declared]}, not {shape}"
         )
-    advice = "; for a volume, set `layout` to volume" if len(shape) == 3 else ""
+    advice = "; for a volume, set the option layout to volume" if len(shape) == 3 else ""
     raise InputError(f"expected the shape (n,), (h, w) or (h, w, 3), not {shape}{advice}")
 
 

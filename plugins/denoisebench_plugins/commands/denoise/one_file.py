@@ -1,5 +1,6 @@
 """Denoising one file, so that a failure leaves nothing half written."""
 
+import re
 from dataclasses import replace
 from glob import escape
 from pathlib import Path
@@ -11,6 +12,8 @@ from denoisebench_plugins.commands.denoise.estimates import Estimates
 from denoisebench_plugins.commands.denoise.treatment import Request
 from denoisebench_plugins.support.formats.document import DataFile, Options
 from denoisebench_plugins.support.formats.reading import read, suffix_of
+
+_OPTION = re.compile(r"the option (layout|column|missing|delimiter|decimal|header|encoding)")
 
 
 class Output(NamedTuple):
@@ -27,9 +30,9 @@ def denoise_file(
     source: Path, target: Path, request: Request, options: Options, output: Output
 ) -> list[str]:
     """Write a denoised copy of `source`, and say what was done to each of its parts."""
-    document = read(source, options)
-    target = _checked_target(source, target, document, output)
     try:
+        document = read(source, options)
+        target = _checked_target(source, target, document, output)
         try:
             return _write(document, request, target, output)
         except Skip:
@@ -40,6 +43,9 @@ def denoise_file(
         return [note, *_write(slices, request, target, output)]
     except Skip as reason:
         raise InputError(f"{request.use} does not apply: {reason}") from None
+    except InputError as error:  # The readers also serve suites, whose options have no dashes.
+        error.args = (_OPTION.sub(r"\g<0> (--\1)", str(error), count=1),)
+        raise
     except OSError as error:
         raise InputError(f"cannot write {target}: {error.strerror or error}") from None
 

@@ -1,6 +1,7 @@
 """HDF5 files, and MAT files of version 7.3."""
 
 import shutil
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from math import prod
@@ -21,6 +22,7 @@ from denoisebench_plugins.support.formats.document import (
     check_size,
     check_unpacked,
 )
+from denoisebench_plugins.support.formats.mat_elements import MOST_CELLS
 from denoisebench_plugins.support.formats.reading import HDF5
 from denoisebench_plugins.support.formats.selection import Selection
 from denoisebench_plugins.support.formats.stored import StoredArray
@@ -80,22 +82,24 @@ def _places(file: h5py.File) -> dict[str, str]:
     def visit(place: str, node: h5py.HLObject) -> None:
         if not isinstance(node, h5py.Dataset) or place.startswith("#") or node.is_scale:
             return
-        is_matlab = _CLASS in node.attrs
-        name = place.replace("/", ".") if is_matlab else place
-        if h5py.check_ref_dtype(node.dtype) is h5py.Reference and place.count("/") < 32:
-            if is_matlab or _CLASS in node.parent.attrs:  # A cell, or a field of a struct array.
-                check_size(node.size, "cells", MAX_PARTS)
-                for at, reference in enumerate(np.ravel(node[()]), start=1):
-                    if reference and _is_numeric(file[reference]):
-                        outer, dot, field = place.replace("/", ".").rpartition(".")
-                        inner = f"{name}{{{at}}}" if is_matlab else f"{outer}({at}){dot}{field}"
-                        places[inner] = file[reference].name
+        if h5py.check_ref_dtype(node.dtype) is h5py.Reference:
+            places.update(_cells(place, node))
         elif _is_numeric(node) and "MATLAB_sparse" not in node.parent.attrs:
-            places[name] = place
+            places[place.replace("/", ".") if _CLASS in node.attrs else place] = place
         check_size(len(places), "arrays", MAX_PARTS)
 
     file.visititems(visit)
     return places
+
+
+def _cells(place: str, references: h5py.Dataset) -> Iterator[tuple[str, str]]:
+    """The name and place of each array in a MATLAB cell, or in a field of an array of structs."""
+    is_cell, name = _CLASS in references.attrs, place.replace("/", ".")
+    if (is_cell or _CLASS in references.parent.attrs) and references.size <= MOST_CELLS:
+        outer, _, field = name.rpartition(".")
+        for at, reference in enumerate(np.ravel(references[()]), start=1):
+            if reference and _is_numeric(cell := references.file[reference]):
+                yield f"{name}{{{at}}}" if is_cell else f"{outer}({at}).{field}", cell.name
 
 
 def _is_numeric(node: h5py.HLObject) -> bool:

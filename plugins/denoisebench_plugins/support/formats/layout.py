@@ -20,6 +20,7 @@ from denoisebench_plugins.support.formats.document import NoData, Options
 Row = Sequence[str]
 
 _MOST_HEADINGS = 100
+_UNDECODED = re.compile("[\udc80-\udcff]")
 _SUMMARY = re.compile(r"\s*(grand total|total|sum|mean|average)\s*:?\s*", re.IGNORECASE)
 _MISTYPED = re.compile(r"[^:=]*(?<![\w.])\d+[.,]\d[^:=]*|[-+]?\d[\W\d_]*")
 
@@ -50,7 +51,7 @@ def find_layout(lines: Sequence[str], options: Options) -> TableLayout:
     end = block.end(rows)
     above = lines[: spans[start][0] if options.header is None else options.header]
     # A comment may name the columns, as numpy.savetxt writes it.
-    above = [line.lstrip("# ") for line in above if line.strip()]
+    above = [_UNDECODED.sub("\ufffd", line.lstrip("# ")) for line in above if line.strip()]
     headings = block.headings(above[-1 if options.header else -_MOST_HEADINGS :], delimiter)
     wanted = {str(column).casefold() for column in options.columns}
     names = max(headings[::-1], key=lambda row: _merit(row, wanted), default=[""] * block.width)
@@ -100,7 +101,7 @@ class _Block:
             is_named = is_told or (at > 0 and self._is_all_words(rows[at - 1]))
             if kind == "remark" or (kind == "setting" and not is_named):
                 start, doubtful = at + 1, None
-            elif doubtful is None and any(map(is_text, row)) and not is_told:
+            elif doubtful is None and kind in ("setting", "mistyped") and not is_told:
                 doubtful = at
         if not is_told and not start and len(rows) > 1 and self.width > 1:
             start = int(rows[0] == ("", *map(str, range(self.width - 1))))  # as pandas has it
@@ -120,8 +121,9 @@ class _Block:
         for at in reversed(range(len(rows))):
             if (kind := self._kind(rows[at])) == "data":
                 break
-            if kind == "remark":
-                end = at
+            # Among labelled rows, a full one is a sample whatever it holds.
+            is_sample = self._has_labels and self._is_all_words(rows[at])
+            end = at if kind == "remark" and not is_sample else end
         return end
 
     def headings(self, lines: Sequence[str], delimiter: str) -> list[Row]:
@@ -132,18 +134,19 @@ class _Block:
             return [row for row in rows if len(row) == self.width]
         return [[*row, *[""] * self.width][: self.width] for row in rows if row[self.numeric[-1] :]]
 
-    def _kind(self, row: Row) -> Literal["data", "remark", "setting", "damaged"]:
+    def _kind(self, row: Row) -> Literal["data", "remark", "setting", "mistyped", "gap"]:
         cells = [row[at] for at in self.numeric if at < len(row)]
         is_other_width = len(row) != self.width if self.is_spaced else len(row) <= self.numeric[-1]
         starts_with_word = _is_word(row[0]) and not self._has_labels
-        is_dashes = len(row) > 1 and all(re.fullmatch(r"\s*[-–—]+\s*", cell) for cell in row)
+        is_dashes = len(row) > 1 and not "".join(row).strip(" -–—")
         if is_dashes or _SUMMARY.fullmatch(row[0]) or (is_other_width and _is_word(row[0])):
             return "remark"
-        if not any(map(is_number, cells)):
-            return "remark" if starts_with_word or any(map(_is_word, cells)) else "damaged"
-        if starts_with_word:
-            return "setting"
-        return "damaged" if any(map(is_text, cells)) or is_other_width else "data"
+        has_number, is_dated = any(map(is_number, cells)), is_text(row[0]) and not _is_word(row[0])
+        if starts_with_word or (any(map(_is_word, cells)) and not (has_number or is_dated)):
+            return "setting" if has_number else "remark"
+        if any(map(is_text, cells)):
+            return "mistyped"
+        return "data" if has_number and not is_other_width else "gap"
 
     def _is_all_words(self, row: Row) -> bool:
         return len(row) == self.width and all(map(_is_word, row))

@@ -17,9 +17,14 @@ import numpy as np
 
 from denoisebench import InputError
 from denoisebench_plugins.support.formats.codings import Samples
+from denoisebench_plugins.support.formats.document import check_size
 
 MAX_DEPTH = 32
 """How deeply structs and cells may be nested."""
+MAX_ELEMENTS = 1_000_000
+"""In all the structs and cells that are looked into."""
+MOST_CELLS = 10_000
+"""A longer cell or array of structs holds labels or records, and is not looked into."""
 
 _MATRIX, _COMPRESSED = 14, 15
 _CELL, _STRUCT = 1, 2
@@ -79,10 +84,14 @@ def elements(data: memoryview, order: str) -> Iterator[Element]:
 class Matrix:
     """A variable, a field of a struct or a cell: flags, dimensions, a name, and then its data."""
 
-    def __init__(self, element: Element, name: str | None = None, depth: int = 0) -> None:
+    def __init__(
+        self, element: Element, tally: Iterator[int], name: str = "", depth: int = 0
+    ) -> None:
+        """`tally` counts up, and is shared by the matrices of a file."""
         if depth > MAX_DEPTH:
             raise InputError(f"its structs and cells nest past the limit of {MAX_DEPTH}")
         self.element, self._order, self._depth = element, element.order, depth
+        self._tally = tally
         self._head = [*islice(elements(element.data, self._order), 3)]
         # An empty field has no data at all.
         self._flags = self._integers(self._head[0])[0] if self._head else 0
@@ -121,10 +130,16 @@ class Matrix:
 
     @cached_property
     def _parts(self) -> list[Element]:
-        return list(elements(self.element.data, self._order))
+        parts = []
+        for part in elements(self.element.data, self._order):
+            check_size(next(self._tally), "or more cells and fields", MAX_ELEMENTS)
+            parts.append(part)
+        return parts
 
     @cached_property
     def _children(self) -> list["Matrix"]:
+        if prod(self.shape) > MOST_CELLS:
+            return []
         if self._class == _CELL:
             cells = self._parts[3:]
             names = [f"{self.name}{{{at + 1}}}" for at in range(len(cells))]
@@ -141,7 +156,10 @@ class Matrix:
             ]
         else:
             return []
-        return [Matrix(*each, self._depth + 1) for each in zip(cells, names, strict=True)]
+        return [
+            Matrix(cell, self._tally, name, self._depth + 1)
+            for cell, name in zip(cells, names, strict=True)
+        ]
 
     def _with_samples(self, samples: Samples) -> bytes:
         code = "u1" if samples.dtype.kind == "b" else samples.dtype.str[1:]

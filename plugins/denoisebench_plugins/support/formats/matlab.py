@@ -3,6 +3,7 @@
 import io
 import struct
 from functools import lru_cache, partial
+from itertools import count, islice
 from math import prod
 from pathlib import Path
 
@@ -13,7 +14,14 @@ from scipy.io.matlab import matfile_version
 from denoisebench_plugins.support.formats.arrays import float_type
 from denoisebench_plugins.support.formats.axes import Index
 from denoisebench_plugins.support.formats.codings import Samples
-from denoisebench_plugins.support.formats.document import DataFile, Options, Values, check_unpacked
+from denoisebench_plugins.support.formats.document import (
+    MAX_PARTS,
+    DataFile,
+    Options,
+    Values,
+    check_size,
+    check_unpacked,
+)
 from denoisebench_plugins.support.formats.mat_elements import Matrix, elements
 from denoisebench_plugins.support.formats.selection import Selection
 from denoisebench_plugins.support.formats.stored import StoredArray
@@ -38,9 +46,11 @@ def _read_version_5(path: Path, options: Options) -> DataFile:
     data = memoryview(path.read_bytes())
     header = bytes(data[:_HEADER])
     order = "<" if header.endswith(b"IM") else ">"
-    stored = list(elements(data[_HEADER:], order))
+    stored = list(islice(elements(data[_HEADER:], order), MAX_PARTS + 1))
+    check_size(len(stored), "or more variables", MAX_PARTS)
     check_unpacked(sum(element.unpacked_size for element in stored), path)
-    variables = [Matrix(element.unpacked()) for element in stored]
+    tally = count(1)
+    variables = [Matrix(element.unpacked(), tally) for element in stored]
     matrices = {each.name: each for variable in variables for each in variable.numeric()}
 
     @lru_cache(maxsize=1)

@@ -89,7 +89,8 @@ def _chosen(
 ) -> list[tuple[StoredArray, list[str | int]]]:
     """Each chosen array, and the channels chosen of it. `name:2` is channel 2 of an array."""
     if not columns:
-        return [(array, []) for array in [*filter(_may_be_data, arrays)] or arrays]
+        real = [array for array in arrays if array.dtype.kind != "c"] or arrays
+        return [(array, []) for array in [*filter(_may_be_data, real)] or real]
     names = [array.name for array in arrays]
     channels: dict[int, list[str | int]] = {}
     for column in columns:

@@ -2,73 +2,54 @@
 
 import csv
 import io
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from denoisebench import FloatArray, InputError
-from denoisebench_plugins.support.formats.cells import (
-    Decimal,
-    is_missing,
-    is_number,
-    is_quantity,
-    parse,
-    spell,
-)
-from denoisebench_plugins.support.formats.document import (
-    DataFile,
-    Options,
-    Part,
-    Values,
-    check_size,
-    menu,
-    position,
-)
+from denoisebench_plugins.support.formats import cells as numbers
+from denoisebench_plugins.support.formats import document
+from denoisebench_plugins.support.formats.cells import Decimal
+from denoisebench_plugins.support.formats.document import DataFile, Options, Part, Values
 from denoisebench_plugins.support.formats.layout import TableLayout, find_layout
 from denoisebench_plugins.support.formats.reading import TABLES
 
 MAX_BYTES = 100_000_000
-_MOST_TITLES = 10
-_UNDECODED = re.compile("[\udc80-\udcff]")
 _MARK = "\ufeff"
 _UNICODES = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8")
-
-
-@dataclass(frozen=True)
-class _Column:
-    position: int
-    values: FloatArray
-    decimal: Decimal
 
 
 def read(path: Path, options: Options) -> DataFile:
     """Read the columns of a text table."""
     lines, layout, mark, encoding = _open(path, options)
-    table = layout
+    table, first = layout, layout.rows[0]
     # MATLAB and NumPy save a row vector on one line.
-    is_row = len(layout.rows) == 1 and len(layout.numeric) == len(layout.rows[0]) > 1
+    is_row = len(layout.rows) == 1 and len(layout.numeric) == len(first) > 1
     if is_row := is_row and not options.columns and not any(layout.names):
-        rows = [[cell] for cell in layout.rows[0]]
-        table = replace(
-            layout, names=[""], numeric=[0], rows=rows, spans=[*layout.spans] * len(rows)
-        )
-    columns = {_title(table, at): _read_column(table, at, options) for at in _pick(table, options)}
+        spans = [*layout.spans] * len(first)
+        table = replace(layout, names=[""], numeric=[0], rows=[*zip(first)], spans=spans)
+    places = {_title(table, at): at for at in _pick(table, options)}
+    columns = {name: _read_column(table, at, options) for name, at in places.items()}
 
     def save(new: Values, target: Path, _as_float: bool) -> list[str]:
-        rows = [list(row) for row in table.rows]
+        rows, text = [list(row) for row in table.rows], [*lines]
         for name, values in new.items():
-            column = columns[name]
-            for at in np.flatnonzero((values != column.values) & ~np.isnan(values)).tolist():
-                rows[at][column.position] = spell(float(values[at]), column.decimal)
-        changed = _with_rows(lines, layout, [[row[0] for row in rows]] if is_row else rows)
-        target.write_bytes((mark + changed).encode(encoding, "surrogateescape"))
+            old, decimal = columns[name]
+            for at in np.flatnonzero((values != old) & ~np.isnan(values)).tolist():
+                rows[at][places[name]] = numbers.spell(float(values[at]), decimal)
+        rows = [[row[0] for row in rows]] if is_row else rows
+        for row, before, (start, end) in zip(rows, layout.rows, layout.spans, strict=True):
+            if tuple(row) != before:  # Every other line stays as it was.
+                csv.writer(line := io.StringIO(), delimiter=layout.delimiter).writerow(row)
+                ending = lines[end - 1].removeprefix(lines[end - 1].rstrip("\r\n"))
+                text[start:end] = [""] * (end - start - 1) + [line.getvalue()[:-2] + ending]
+        target.write_bytes((mark + "".join(text)).encode(encoding, "surrogateescape"))
         return []
 
     suffixes = list(dict.fromkeys([path.suffix.lower(), *TABLES]))
-    parts = {name: Part(column.values.copy) for name, column in columns.items()}
+    parts = {name: Part(values.copy) for name, (values, _) in columns.items()}
     return DataFile(parts, save, suffixes, suffixes)
 
 
@@ -76,12 +57,12 @@ def read_matrix(path: Path) -> FloatArray:
     """Read every column of a table that holds nothing but numbers."""
     _, layout, _, _ = _open(path, options := Options(header=0))
     filled = sorted({at for row in layout.rows for at, cell in enumerate(row) if cell.strip()})
-    return np.column_stack([_read_column(layout, at, options).values for at in filled])
+    return np.column_stack([_read_column(layout, at, options)[0] for at in filled])
 
 
 def _open(path: Path, options: Options) -> tuple[list[str], TableLayout, str, str]:
     """A table's lines, its layout, its byte-order mark if it has one, and its encoding."""
-    check_size(path.stat().st_size, "bytes of text", MAX_BYTES)
+    document.check_size(path.stat().st_size, "bytes of text", MAX_BYTES)
     data = path.read_bytes()
     marked = next((name for name in _UNICODES if data.startswith(_MARK.encode(name))), None)
     try:
@@ -105,55 +86,41 @@ def _pick(layout: TableLayout, options: Options) -> Sequence[int]:
     if options.columns:
         return [_find(column, layout) for column in options.columns]
     # Beside a column such as "1.5 V", the only plain numbers are likely to be times.
-    quantities = (at for at, cell in enumerate(layout.rows[-1]) if is_quantity(cell))
+    quantities = (at for at, cell in enumerate(layout.rows[-1]) if numbers.is_quantity(cell))
     if len(candidates := sorted({*layout.numeric, *quantities})) > 1:
-        choices = menu({at: _UNDECODED.sub("\ufffd", layout.names[at]) for at in candidates})
+        choices = document.menu({at: layout.names[at] for at in candidates})
         raise InputError(f"several columns hold numbers; set the option column to one of {choices}")
     return layout.numeric
 
 
 def _find(column: str | int, layout: TableLayout) -> int:
-    if not str(column).isascii() and _UNDECODED.search("".join(layout.names)):
+    if not (name := str(column)).isascii() and "\ufffd" in "".join(layout.names):
         raise InputError("its names are not UTF-8; set the option encoding, perhaps to cp1252")
-    at = position(column, [_UNDECODED.sub("\ufffd", name) for name in layout.names], noun="column")
-    for row in layout.headings:
-        if (
-            str(column) not in (layout.names[at], row[at])
-            and is_number(str(column))
-            and str(column) in row
-        ):
-            raise InputError(
-                f"{column} may be column number {column}, or the column under '{column}'; set the "
-                "option header to the line that names the columns"
-            )
+    at = document.position(column, layout.names, noun="column")
+    if name != layout.names[at] and any(name in row and row[at] != name for row in layout.headings):
+        raise InputError(
+            f"{name} may be a place or a name; set the option header to the names' line"
+        )
     return at
 
 
-def _read_column(layout: TableLayout, at: int, options: Options) -> _Column:
+def _read_column(layout: TableLayout, at: int, options: Options) -> tuple[FloatArray, Decimal]:
     cells = [row[at] if at < len(row) else "" for row in layout.rows]
     decimal = options.decimal or _find_decimal(cells, layout)
-    values = parse(cells, decimal)
+    values = numbers.parse(cells, decimal)
     for index in np.flatnonzero(~np.isfinite(values)).tolist():
-        cell = cells[index].strip()
-        place = f"line {layout.spans[index][0] + 1} (row {index + 1} of {_title(layout, at)})"
-        if not is_missing(cell):
-            raise InputError(f"{place}: {cell[:40]!r} {_fault(cell, index, layout, decimal)}")
+        cell, line = cells[index].strip(), layout.spans[index][0] + 1
+        place = f"line {line} (row {index + 1} of {_title(layout, at)})"
+        if not numbers.is_missing(cell):
+            fault = "finite" if np.isinf(values[index]) else f"a number with a decimal {decimal}"
+            # A title that is only a number, such as a year, is taken for the first sample.
+            if index < 10 and not any(layout.names) and cell[0].isalpha():
+                fault += f"; if it is the header, set the option header to {line}"
+            raise InputError(f"{place}: {cell[:40]!r} is not {fault}")
         if options.missing == "refuse":
-            raise InputError(
-                f"{place}: the value is missing ({cell or 'empty'}); fill it in, or set the "
-                "option missing to skip"
-            )
-    return _Column(at, values, decimal)
-
-
-def _fault(cell: str, index: int, layout: TableLayout, decimal: Decimal) -> str:
-    if np.isinf(parse([cell], decimal)[0]):
-        return "is not finite"
-    fault = f"is not a number with a decimal {decimal}"
-    # A title that is only a number, such as a year, is taken for the first sample.
-    if index < _MOST_TITLES and not any(layout.names) and cell[0].isalpha():
-        return f"{fault}; if it is the header, set the option header to {layout.spans[index][1]}"
-    return fault
+            advice = "fill it in, or set the option missing to skip"
+            raise InputError(f"{place}: the value is missing ({cell or 'empty'}); {advice}")
+    return values, decimal
 
 
 def _find_decimal(cells: Sequence[str], layout: TableLayout) -> Decimal:
@@ -162,7 +129,7 @@ def _find_decimal(cells: Sequence[str], layout: TableLayout) -> Decimal:
     if layout.delimiter != ";" and "," not in "".join(cells):
         return "point"
     for some in (cells[:200], cells):
-        point, comma = parse(some, "point"), parse(some, "comma")
+        point, comma = numbers.parse(some, "point"), numbers.parse(some, "comma")
         if lead := int(np.isnan(comma).sum() - np.isnan(point).sum()):
             return "point" if lead > 0 else "comma"
     if (differing := np.flatnonzero((point < comma) | (point > comma))).size:
@@ -172,18 +139,3 @@ def _find_decimal(cells: Sequence[str], layout: TableLayout) -> Decimal:
             f"{point[index]:g} or {comma[index]:g}; set the option decimal to point or comma"
         )
     return "comma" if layout.delimiter == ";" else "point"
-
-
-def _with_rows(lines: Sequence[str], layout: TableLayout, rows: Sequence[Sequence[str]]) -> str:
-    """The file's text, with only those rows written again that have changed."""
-    text, done = io.StringIO(newline=""), 0
-    writer = csv.writer(text, delimiter=layout.delimiter, lineterminator="\r\n")
-    for row, old, (first, end) in zip(rows, layout.rows, layout.spans, strict=True):
-        if tuple(row) != old:
-            text.writelines(lines[done:first])
-            writer.writerow(row)
-            text.seek(text.tell() - 2)  # It keeps its own line ending.
-            text.write(lines[end - 1][len(lines[end - 1].rstrip("\r\n")) :])
-            text.truncate()
-            done = end
-    return text.getvalue() + "".join(lines[done:])

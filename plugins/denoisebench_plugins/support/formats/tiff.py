@@ -2,6 +2,7 @@
 
 import logging
 import shutil
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -10,7 +11,6 @@ import numpy as np
 from tifffile import RESUNIT, TiffFile
 from tifffile import TIFF as TIFF_TAGS
 
-from denoisebench import InputError
 from denoisebench_plugins.support.formats.axes import Index
 from denoisebench_plugins.support.formats.codings import Samples, upright
 from denoisebench_plugins.support.formats.document import DataFile, Options, Values
@@ -22,6 +22,7 @@ from denoisebench_plugins.support.formats.tiff_pages import Planes
 from denoisebench_plugins.support.formats.tiff_series import (
     alpha_of,
     array_of,
+    regrouped,
     series_of,
     stored_colours,
 )
@@ -35,7 +36,7 @@ logging.getLogger("tifffile").addHandler(logging.NullHandler())
 def read(path: Path, options: Options) -> DataFile:
     """Read every frame and channel of a file, each when it is needed."""
     with _opened(path) as tiff:
-        found = _arrays(tiff)
+        found = _arrays(series_of(tiff))
         selection = Selection([array for array, _ in found], options)
         keeps_type = bool(lost_by_floats(tiff, [planes for _, planes in found]))
         array, planes = found[0]
@@ -57,10 +58,7 @@ def read(path: Path, options: Options) -> DataFile:
             else:
                 shutil.copyfile(path, target)
         with _opened(target, "r+") as copy:
-            written = _arrays(copy)
-            if len(written) != len(found):
-                raise InputError("its pages cannot be told apart once they are floats")
-            for each, destination in written:
+            for each, destination in _arrays(regrouped(copy, [planes for _, planes in found])):
                 selection.fill(each, destination, new)
                 destination.flush()
             pages = [page.aspage() for page in copy.pages]
@@ -79,8 +77,7 @@ def _opened(path: Path, mode: Literal["r", "r+"] = "r") -> TiffFile:
     return TiffFile(path, mode=mode, _multifile=False, is_mmstack=False, is_ndtiff=False)
 
 
-def _arrays(tiff: TiffFile) -> list[tuple[StoredArray, Planes]]:
-    series = series_of(tiff)
+def _arrays(series: Sequence[tuple[Planes, str]]) -> list[tuple[StoredArray, Planes]]:
     names = [f"series {at + 1}" for at in range(len(series))] if len(series) > 1 else ["the image"]
     return [
         (array_of(name, planes, axes, partial(_read_part, planes)), planes)

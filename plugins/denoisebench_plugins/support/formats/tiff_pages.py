@@ -41,6 +41,7 @@ class Plane:
             file.seek(page.dataoffsets[0] + self._shift)
             file.write(samples.astype(self._stored_type).tobytes())
             return
+        _make_encodable(page)
         offsets, segments = [], _encoded(samples, page)
         for segment, offset, room in zip(
             segments, page.dataoffsets, page.databytecounts, strict=True
@@ -102,16 +103,23 @@ class Planes:
         return self._held[1]
 
 
-def _encoded(samples: Samples, page: TiffPage) -> list[bytes]:
-    """The strips or tiles of a page, packed as it packs them, or else by deflate."""
-    compression = page.compression
-    if compression not in tifffile.TIFF.COMPRESSORS or page.dtype == bool:
-        compression = COMPRESSION.NONE if page.dtype == bool else COMPRESSION.ADOBE_DEFLATE
-    for tag, value in (("Compression", compression), ("FillOrder", 1)):
+def _make_encodable(page: TiffPage) -> None:
+    """Change the tags of a page that is packed in a way that tifffile reads but cannot write."""
+    is_whole_bytes = page.bitspersample == 8 * np.dtype(page.dtype).itemsize
+    if not is_whole_bytes and page.compression != COMPRESSION.JPEG:
+        page.compression, page.predictor = COMPRESSION.NONE, 1
+    elif page.compression not in tifffile.TIFF.COMPRESSORS:
+        page.compression = COMPRESSION.ADOBE_DEFLATE
+    page.fillorder = 1
+    wanted = {"Compression": page.compression, "Predictor": page.predictor, "FillOrder": 1}
+    for tag, value in wanted.items():
         if page.tags.valueof(tag, value) != value:
             page.tags[tag].overwrite(value)
-    page.compression, page.fillorder = compression, 1
-    is_jpeg = compression == COMPRESSION.JPEG
+
+
+def _encoded(samples: Samples, page: TiffPage) -> list[bytes]:
+    """The strips or tiles of a page, packed as it packs them."""
+    is_jpeg = page.compression == COMPRESSION.JPEG
     is_colour = is_jpeg and page.samplesperpixel == 3
     arguments = {"level": 95} if is_jpeg else {}
     tifffile.imwrite(
@@ -124,7 +132,7 @@ def _encoded(samples: Samples, page: TiffPage) -> list[bytes]:
         tile=page.tile,
         rowsperstrip=page.rowsperstrip,
         bitspersample=page.bitspersample,
-        compression=compression,
+        compression=page.compression,
         compressionargs=arguments
         | ({"outcolorspace": tifffile.PHOTOMETRIC(page.photometric).name} if is_colour else {}),
         predictor=page.predictor,

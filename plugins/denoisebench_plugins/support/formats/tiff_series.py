@@ -1,6 +1,6 @@
 """What the pages of a TIFF file hold: which belong together, their axes and their colours."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import groupby, islice
 from math import prod
 
@@ -32,12 +32,20 @@ def series_of(tiff: TiffFile) -> list[tuple[Planes, str]]:
     declared = _declared(tiff, {page.offset: page for page in pages})
     if any(len(planes.planes) > 1 for planes, _ in declared) or len(declared) == 1:
         return declared
-    series = []
-    for _, alike in groupby(pages, key=_kind):
-        planes = [Plane(page) for page in alike]
-        first = planes[0].page
-        series.append((Planes(planes, (len(planes), *first.shape)), f"T{first.axes}"))
-    return series
+    return [_frames([Plane(page) for page in alike]) for _, alike in groupby(pages, key=_kind)]
+
+
+def regrouped(tiff: TiffFile, like: Sequence[Planes]) -> list[tuple[Planes, str]]:
+    """The series of a copy, whose pages may have become alike where the original's were not."""
+    if len(series := series_of(tiff)) == len(like):
+        return series
+    planes = (plane for each, _ in series for plane in each.planes)
+    return [_frames([*islice(planes, len(each.planes))]) for each in like]
+
+
+def _frames(planes: Sequence[Plane]) -> tuple[Planes, str]:
+    first = planes[0].page
+    return Planes(planes, (len(planes), *first.shape)), f"T{first.axes}"
 
 
 def _check_ends(tiff: TiffFile) -> None:
@@ -93,6 +101,8 @@ def array_of(name: str, planes: Planes, axes: str, read: Callable[[Index], Sampl
     if page.dtype is None:
         raise InputError(f"samples of {page.bitspersample} bits are not read")
     colours = stored_colours(page)
+    if page.photometric == PHOTOMETRIC.RGB and EXTRASAMPLE.UNSPECIFIED in page.extrasamples:
+        colours = 1  # Several bands, of which a viewer shows the first three.
     extras = range(colours, planes.shape[axes.index("S")] if "S" in axes else 0)
     samples = [slice(colours) if colours > 1 else 0, *(at for at in extras if at != alpha_of(page))]
     orientation = int(page.tags.valueof("Orientation", 1))

@@ -39,6 +39,7 @@ def paged_tiff(path, rng):
     with tifffile.TiffWriter(path) as writer:
         for at, frame in enumerate(frames):
             writer.write(frame, description=f"at {at} s", metadata=None, compression="zlib")
+        writer.write(frames[0].astype("u1"), metadata=None)
         writer.write(samples(rng, (17, 17, 3), "u1"), compression="lzw", predictor=True)
 
 

@@ -118,7 +118,7 @@ def test_the_axes_of_a_tiff_decide(kind):
     assert {part.stack for part in read(Path("t.tif")).contents.values()} == set(volumes)
 
 
-def test_a_volume_past_the_limit_is_read_by_slices_unless_it_is_declared(monkeypatch):
+def test_a_volume_past_the_limit_is_read_by_slices(monkeypatch):
     monkeypatch.setattr(axes, "MAX_LENGTH", 200)
     tifffile.imwrite("a.tif", RANDOM[:, 0], imagej=True, metadata={"axes": "ZYX"})
     assert shapes("a.tif") == [(12, 14)] * 5
@@ -159,6 +159,13 @@ def test_one_file_of_an_ome_set_is_its_own_planes():
 def test_a_look_up_table_leaves_the_values_alone(stored, options):
     tifffile.imwrite("a.tif", stored, **options)
     np.testing.assert_equal(parts("a.tif"), {"the image": stored})
+
+
+def test_colours_that_a_palette_lacks_are_not_dropped_in_silence():
+    Image.fromarray(RANDOM[:3, 0].T).quantize(4).save("a.png")
+    found = read(Path("a.png"))
+    (lost,) = found.write({"the image": found.parts["the image"] + 9}, Path("b.png"))
+    assert "palette" in lost
 
 
 def test_transparency_by_colour_stays_where_it_was():

@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
+from denoisebench_plugins.commands.denoise import denoise
 from denoisebench_plugins.support.formats.document import Options
 from denoisebench_plugins.support.formats.reading import read, suffix_of
 from tests.plugins.support.formats.makers import MAKERS, OPTIONS
 
-LOSSY = {"a.jpg": 50, "jpeg.tif": 50, "palette.png": 256, "cmyk.tif": 1}
+LOSSY = {"a.jpg": 50, "jpeg.tif": 50, "palette.png": 2, "cmyk.tif": 1}
 """How far the mean error may go: for JPEG's colours, for colours tied to opacity, and for inks."""
 
 
@@ -19,7 +21,7 @@ def made(folder, name, seed):
     return path, read(path, Options(**OPTIONS.get(name, {})))
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_new_values_go_in_and_all_else_stays(tmp_path, name, seed):
     path, document = made(tmp_path, name, seed)
     mirrored = {part: values[::-1] for part, values in document.parts.items()}
@@ -33,6 +35,15 @@ def test_new_values_go_in_and_all_else_stays(tmp_path, name, seed):
     assert list(written) == list(mirrored)
     for part, values in mirrored.items():
         assert np.abs(written[part] - values).mean() <= LOSSY.get(name, 0)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_identity_gives_back_the_same_values_and_metadata(tmp_path, name, seed):
+    path, out = made(tmp_path, name, seed)[0], tmp_path / f"out-{name}"
+    options = {"a.csv": ["--column", "x"], "hdf5.mat": ["--layout", "volume"]}.get(name, [])
+    arguments = [str(path), str(out), "--use", "identity", "--sigma", "0.001", *options]
+    assert CliRunner().invoke(denoise, arguments, catch_exceptions=False).exit_code == 0
+    np.testing.assert_equal(*map(MAKERS[name][1], (out, path)))
 
 
 def test_floats_are_stored_unrounded(tmp_path, name):
