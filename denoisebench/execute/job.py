@@ -11,11 +11,13 @@ from typing import Any, NamedTuple
 
 import cloudpickle
 
+from denoisebench.api.arrays import FloatArray
 from denoisebench.api.errors import InputError, Status
 from denoisebench.cache.keys import joint_key
 from denoisebench.components.origins import is_library
 from denoisebench.evaluation.result import Result
 from denoisebench.evaluation.sample import Coordinates, Protocol
+from denoisebench.suite.contents import Spot
 from denoisebench.suite.entry import Entry
 
 
@@ -148,3 +150,9 @@ class Case:
     key: str | None = None
     metric_keys: Mapping[str, str | None] = field(default_factory=dict)
     reused: bool = False
+    whole: FloatArray | None = None
+    """Its image at a size for a figure, if the report shows it."""
+
+    @property
+    def spot(self) -> Spot:
+        return Spot(self.at.source, self.at.noise, self.at.item, self.at.level)

@@ -12,6 +12,7 @@ from itertools import groupby
 from math import prod
 from operator import attrgetter
 
+from denoisebench.api.arrays import FloatArray
 from denoisebench.api.errors import Skip, Status
 from denoisebench.api.traits import Layout
 from denoisebench.cache.keys import joint_key
@@ -23,9 +24,10 @@ from denoisebench.execute.job import Case, Job
 from denoisebench.execute.scheduler import Receive, Scheduler
 from denoisebench.execute.tasks import CaseTask
 from denoisebench.execute.tuning import Tuner
+from denoisebench.execute.worker.preview import reduced
 from denoisebench.plan.plan import Plan
 from denoisebench.plan.scenario import Scenario
-from denoisebench.plan.sources import Source
+from denoisebench.plan.sources import Source, Summary
 from denoisebench.suite.contents import Spot
 
 OnResult = Callable[[Case, Result], None]
@@ -55,6 +57,7 @@ class Scorer:
         self._probed: dict[tuple[Job, float, str], tuple[str | None, Mapping[str, str | None]]] = {}
         """What a probe has made of its job's key and of the keys of the metrics."""
         self._probe_rows: set[int] = set()
+        self._wholes: dict[Spot, FloatArray] = {}
 
     def probe(self, scenario: Scenario, jobs: Sequence[Job]) -> bool:
         """Send the probes that these jobs need, and say whether there are any."""
@@ -100,7 +103,7 @@ class Scorer:
         self, scenario: Scenario, cases: list[Case], load: Callable[[str], Item]
     ) -> Iterator[tuple[CaseTask, Receive]]:
         """Report the cases of one job that need no worker, and give a task for each other."""
-        job, source, results = cases[0].job, scenario.source, self._results
+        job, source = cases[0].job, scenario.source
         unprobed = job.keys_after(None)
         for case in cases:
             item, at = source.summaries[case.at.item], case.at
@@ -114,24 +117,16 @@ class Scorer:
                 at.seed,
             )
             case.key = joint_key(key, case.choice.key, data)
-        found = results.find([case.key for case in cases])
+        found = self._results.find([case.key for case in cases])
         for case in cases:
-            item, at = source.summaries[case.at.item], case.at
+            item = source.summaries[case.at.item]
             if ending := case.choice.failure or _inapplicable(job, item.layout):
                 self._report(case, ending)
                 continue
-            spot = Spot(at.source, at.noise, at.item, at.level)
-            is_shown, crop = at.repeat == 0 and spot in self._plan.shown, self._plan.shown.get(spot)
             # A copy, so that `found` never holds the arrays of many cases at once.
             known = copy(found.get(case.key)) or Result()
-            known.preview = results.preview(case.key, known, str(crop)) if is_shown else None
-            lacks_preview = is_shown and known.preview is None
-            missing = [name for name, key in case.metric_keys.items() if key not in known.scores]
-            needs_worker = bool(missing or lacks_preview)
-            if needs_worker or self._gives_estimates:
-                known.estimate = results.estimate(case.key, known, item.shape)
-                needs_worker |= known.estimate is None
-            if known.status is Status.SKIPPED or not needs_worker:
+            self._add_preview(case, item, known, load)
+            if self._lacks_nothing(case, item, known):
                 case.reused = True
                 known.scores = {
                     name: known.scores.get(key or "", "") for name, key in case.metric_keys.items()
@@ -139,20 +134,48 @@ class Scorer:
                 self._report(case, known)
                 continue
             if known.estimate is None:  # Any scores are of an estimate that is lost.
-                known, missing, lacks_preview = Result(), list(job.metrics), is_shown
-            task = CaseTask(
-                load(at.item),
-                at,
-                case.choice.tuned,
-                missing,
-                known.estimate,
-                keep=results.store.has_room and case.key is not None and known.estimate is None,
-                is_saved=self._gives_estimates,
-                is_shown=lacks_preview,
-                crop=crop,
-                is_probe=case.row in self._probe_rows,
-            )
+                known = Result()
+            task = self._task(case, load(case.at.item), known)
             yield task, partial(self._receive, case, item.layout, known)
+
+    def _is_shown(self, case: Case) -> bool:
+        return case.at.repeat == 0 and case.spot in self._plan.shown
+
+    def _add_preview(
+        self, case: Case, item: Summary, known: Result, load: Callable[[str], Item]
+    ) -> None:
+        """If the report shows a case, find its preview in the cache, and its whole image."""
+        if not self._is_shown(case):
+            return
+        known.preview = self._results.preview(case.key, known, str(self._plan.shown[case.spot]))
+        if item.layout in ("gray", "colour"):
+            if case.spot not in self._wholes:
+                self._wholes[case.spot] = reduced(load(case.at.item).values)
+            case.whole = self._wholes[case.spot]
+
+    def _lacks_nothing(self, case: Case, item: Summary, known: Result) -> bool:
+        """Whether the cache has all that is wanted. Its estimate is fetched if that is of use."""
+        is_scored = all(key in known.scores for key in case.metric_keys.values())
+        is_complete = is_scored and (known.preview is not None or not self._is_shown(case))
+        if known.status is Status.SKIPPED or (is_complete and not self._gives_estimates):
+            return True
+        known.estimate = self._results.estimate(case.key, known, item.shape)
+        return is_complete and known.estimate is not None
+
+    def _task(self, case: Case, item: Item, known: Result) -> CaseTask:
+        """Ask for whatever is not known."""
+        return CaseTask(
+            item,
+            case.at,
+            case.choice.tuned,
+            [name for name, key in case.metric_keys.items() if key not in known.scores],
+            known.estimate,
+            keep=self._results.store.has_room and case.key is not None and known.estimate is None,
+            is_saved=self._gives_estimates,
+            is_shown=known.preview is None and self._is_shown(case),
+            crop=self._plan.shown.get(case.spot),
+            is_probe=case.row in self._probe_rows,
+        )
 
     def _receive(self, case: Case, layout: str, known: Result, result: Result) -> None:
         """Join what is new to what the cache had, and store both."""

@@ -9,7 +9,7 @@ from denoisebench.report.escape import Stems
 from denoisebench.report.latex_text import latex as escape
 from denoisebench.report.sections.wording import sentence
 
-_COLUMN, _PAGE, _SCALED_PAGE = 54, 92, 175
+_COLUMN, _PAGE, _SCALED_PAGE = 56, 88, 175
 """The characters that fit across one of two columns, across a page, and there if scaled down."""
 _ROWS_ON_A_PAGE = 42
 _FLOATS_IN_A_ROW = 12
@@ -80,7 +80,13 @@ def _table_floats(table: Table, label: str, width: int) -> Iterator[str]:
             r"\footnotesize\setlength{\tabcolsep}{3pt}\providecommand{\resizebox}[3]{#3}",
             *map(_tabular, page),
         ]
-        yield _float("table", lines, is_wide=max(piece.width for piece in page) > _COLUMN)
+        yield _float("table", lines, is_wide=max(map(_width, page)) > _COLUMN)
+
+
+def _width(table: Table) -> int:
+    """In characters. A slash takes less room here, and the best score needs no sign."""
+    slashes = sum(len(table.stacks(index)) - 1 for index in range(len(table.header)))
+    return table.width - 4 * slashes
 
 
 def _tabular(table: Table) -> str:

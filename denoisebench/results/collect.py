@@ -7,8 +7,6 @@ from collections import defaultdict
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from denoisebench.api.arrays import FloatArray
 from denoisebench.api.columns import COLUMNS, MEASURED
 from denoisebench.api.errors import Status
@@ -24,7 +22,6 @@ if TYPE_CHECKING:
     from denoisebench.results.run import Run
 
 MAX_TRACEBACKS = 200
-_WHOLE_SIDE = 768
 _ERRATIC = "not repeatable: the same input gave two estimates"
 
 
@@ -46,7 +43,6 @@ class Collector:
         self._excesses: dict[tuple[str, str, str, float], list[float]] = defaultdict(list)
         self._failures: dict[tuple[str, str], Case] = {}
         self._shown: dict[int, tuple[Case, FloatArray, dict[str, Any]]] = {}
-        self._wholes: dict[tuple[str, str], FloatArray] = {}
 
     def add(self, case: Case, result: Result) -> dict[str, Any]:
         """Keep a result, and give its row."""
@@ -103,9 +99,6 @@ class Collector:
             self._failures.setdefault((name, result.traceback), case)
         if result.preview is not None:
             self._shown[case.row] = case, result.preview, details
-            if details["preview_box"] and (at.source, at.item) not in self._wholes:
-                source = next(each for each in self._plan.sources if each.name == at.source)
-                self._wholes[at.source, at.item] = _reduced(source.item(at.item).values)
 
     def finish(self) -> "Run":
         """The run, once every case has been added."""
@@ -116,9 +109,8 @@ class Collector:
         for _, (case, stack, details) in sorted(self._shown.items()):
             at, name = case.at, case.job.denoiser.name
             box = details["preview_box"] and Crop(**details["preview_box"])
-            whole = self._wholes.get((at.source, at.item))
             first = Preview(
-                at.source, at.item, at.level, stack[0], stack[1], {}, at.noise, box, whole
+                at.source, at.item, at.level, stack[0], stack[1], {}, at.noise, box, case.whole
             )
             earlier = {each.spot[:2] for each in previews.values() if name in each.estimates}
             previews.setdefault(first.spot, first).estimates[name] = stack[2]
@@ -158,15 +150,3 @@ def _estimated(details: dict[str, Any]) -> tuple[str, str]:
     if not (risk := details.get("risk")):
         return "", ""
     return "captures" if risk["captures"] > 1 else "noise model", json.dumps(risk)
-
-
-def _reduced(image: FloatArray) -> FloatArray:
-    """The means of square blocks, as small as will make it fit a figure."""
-    side = math.ceil(max(image.shape[:2]) / _WHOLE_SIDE)
-    for axis in (0, 1):
-        starts = np.arange(0, image.shape[axis], side)
-        sizes = np.diff(starts, append=image.shape[axis]).reshape(
-            -1, *[1] * (image.ndim - axis - 1)
-        )
-        image = np.add.reduceat(image, starts, axis) / sizes
-    return image.astype(np.float16).astype(float)  # The run folder keeps no more than that.

@@ -1,5 +1,7 @@
 """The part of a case that the report shows."""
 
+import math
+
 import numpy as np
 
 from denoisebench.api.arrays import FloatArray
@@ -7,6 +9,7 @@ from denoisebench.evaluation.sample import Item
 from denoisebench.suite.report import Crop
 
 _SHOWN_SAMPLES, _SHOWN_SIDE = 200, 96
+_WHOLE_SIDE = 768
 
 
 def preview_of(
@@ -43,3 +46,15 @@ def _four_slices(volume: FloatArray) -> FloatArray:
     top, left = (max(length - side, 0) // 2 for length in volume.shape[1:])
     slices = volume[len(volume) * np.arange(1, 5) // 5, top : top + side, left : left + side]
     return np.block([[*slices[:2]], [*slices[2:]]])
+
+
+def reduced(image: FloatArray) -> FloatArray:
+    """The means of square blocks, just large enough that the image then fits a figure."""
+    side = math.ceil(max(image.shape[:2]) / _WHOLE_SIDE)
+    for axis in (0, 1):
+        starts = np.arange(0, image.shape[axis], side)
+        sizes = np.diff(starts, append=image.shape[axis]).reshape(
+            -1, *[1] * (image.ndim - axis - 1)
+        )
+        image = np.add.reduceat(image, starts, axis) / sizes
+    return image.astype(np.float16).astype(float)  # The run folder keeps no more than that.
