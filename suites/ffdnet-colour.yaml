@@ -20,10 +20,10 @@ report:
     - caption: Mean PSNR (dB) on colour images with Gaussian noise, measured and as published
       label: tab:published
       metrics: [psnr]
+      rows: [source, denoiser]
       expected: published
     - caption: Mean PSNR (dB) / SSIM, with each method's size and its time on the CPU
       label: tab:colour
-      rows: [source, denoiser]
       digits: {ssim: 3}
       facts:
         weights: {dncnn: 0.67 M, ffdnet: 0.85 M}

@@ -15,7 +15,8 @@ _WIDTH = 7.0
 """In inches, as are the other lengths. That is the page of a two-column paper."""
 _GAP, _CAPTION, _TALLEST_TILE = 0.04, 0.33, 1.7
 _CHARACTERS_PER_INCH = 16
-_MOST_IN_ONE_ROW = 5
+_MOST_IN_ONE_ROW = {1: 5, 2: 9}
+"""By the pictures in a tile: a crop, or that and its residual."""
 _BOX = "#e4002b"
 
 
@@ -23,11 +24,11 @@ def draw_crops(crops: Crops, dpi: int) -> Sheet:
     """The tiles are in one or two rows, and the whole image is as tall as they are together."""
     tiles, overview = crops.tiles, crops.overview
     layers = 1 + (tiles[0].residual is not None)
-    rows = 1 + (len(tiles) > _MOST_IN_ONE_ROW * layers - layers + 1)
+    rows = 1 + (len(tiles) > _MOST_IN_ONE_ROW[layers])
     columns = math.ceil(len(tiles) / rows)
     shape, whole = _aspect(tiles[0].image), _aspect(overview.image) if overview else 0.0
     # A panorama would leave the tiles no room, so it gets less than their height.
-    reserved = min(whole, 1.5 if rows * layers == 1 else 1.0)
+    reserved = min(whole, 1.5 / math.sqrt(rows * layers))
     between = (rows * layers - 1) * _GAP + (rows - 1) * _CAPTION
     room = _WIDTH - columns * _GAP - reserved * between
     high = min(room / (columns * shape + reserved * rows * layers), _TALLEST_TILE)

@@ -76,7 +76,7 @@ def time_unit(seconds: float) -> tuple[float, str]:
 
 def duration(seconds: float) -> str:
     """A time to two digits, with its unit."""
-    factor, unit = time_unit(seconds)
+    factor, unit = time_unit(_round(seconds, 2))
     return ABSENT if math.isnan(seconds) else f"{compact(_round(seconds * factor, 2))} {unit}"
 
 
