@@ -5,11 +5,19 @@ description: >-
 sources: [cbsd68, kodak24, mcmaster]
 noise:
   sigma255: [15, 25, 50]
-denoisers: [bm3d, dncnn, ffdnet]
+denoisers:
+  - bm3d
+  - {use: dncnn, optional: true}
+  - {use: ffdnet, optional: true}
 metrics: [psnr, ssim]
 
 report:
   names:
+    source: Dataset
+    denoiser: Method
+    item: Image
+    average: Average
+    time: Time
     cbsd68: CBSD68
     kodak24: Kodak24
     mcmaster: McMaster
@@ -17,7 +25,9 @@ report:
     dncnn: CDnCNN
     ffdnet: FFDNet
   tables:
-    - caption: Mean PSNR (dB) on colour images with Gaussian noise, measured and as published
+    - caption: >-
+        Mean PSNR (dB) on colour images with Gaussian noise, measured and as published.
+        CBM3D is measured with denoisebench's implementation
       label: tab:published
       metrics: [psnr]
       rows: [source, denoiser]
@@ -26,7 +36,7 @@ report:
       label: tab:colour
       digits: {ssim: 3}
       facts:
-        weights: {dncnn: 0.67 M, ffdnet: 0.85 M}
+        Weights: {dncnn: 0.67 M, ffdnet: 0.85 M}
       time: true
     - caption: PSNR (dB) on each image of McMaster at σ = 50
       label: tab:mcmaster

@@ -17,7 +17,8 @@ _GAP, _CAPTION, _TALLEST_TILE = 0.04, 0.33, 1.7
 _CHARACTERS_PER_INCH = 16
 _MOST_IN_ONE_ROW = {1: 5, 2: 9}
 """By the pictures in a tile: a crop, or that and its residual."""
-_BOX = "#e4002b"
+_BOX = ("white", 1.8), ("#e4002b", 0.8)
+"""Red within white shows on any picture."""
 
 
 def draw_crops(crops: Crops, dpi: int) -> Sheet:
@@ -47,9 +48,9 @@ def draw_crops(crops: Crops, dpi: int) -> Sheet:
         _paste(axes, overview.image, (0, tall - down, across, down))
         x, y, box_width, box_height = np.multiply(overview.box, [across, down] * 2)
         corner = x, tall - down + y
-        axes.add_patch(
-            Rectangle(corner, box_width, box_height, fill=False, color=_BOX, linewidth=1)
-        )
+        for colour, thickness in _BOX:
+            box = Rectangle(corner, box_width, box_height, fill=False, color=colour, lw=thickness)
+            axes.add_patch(box)
         _write(axes, [overview.label], across / 2, tall, across)
     for index, tile in enumerate(tiles):
         row, column = divmod(index, columns)

@@ -228,7 +228,7 @@ class Section:
     typeset: bool = False
     """Its tables and figures go into the LaTeX files."""
     is_chosen: bool = False
-    """The suite asked for its blocks. Any such tables are the only ones that are typeset."""
+    """The suite asked for its blocks. They take the place of the others in the LaTeX files."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """LaTeX to `\\input` into a paper of one or two columns: booktabs tables, and figures."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -9,33 +9,43 @@ from denoisebench.report.escape import Stems
 from denoisebench.report.latex_text import latex as escape
 from denoisebench.report.sections.wording import sentence
 
-_COLUMN, _PAGE, _SCALED_PAGE = 56, 88, 175
+_COLUMN, _PAGE, _SCALED_PAGE = 56, 88, 190
 """The characters that fit across one of two columns, across a page, and there if scaled down."""
 _ROWS_ON_A_PAGE = 42
 _FLOATS_IN_A_ROW = 12
 """LaTeX stops with an error when too many are waiting for a place."""
+_STYLES = {"best": r"\textbf{\boldmath %s}", "second": r"\underline{%s}"}
+_UNMEASURED = _STYLES | {"quiet": r"\textit{%s}"}
 _FOR_TABLES = r"% Written by denoisebench. Needs \usepackage{booktabs}, and graphicx to scale."
 _FOR_FIGURES = r"% Written by denoisebench. Needs \usepackage{graphicx} and \graphicspath{{DIR/}}."
 
 
 def latex_files(document: Document) -> dict[str, str]:
-    """`tables.tex` and `figures.tex`, and a file for each table that the suite chose."""
-    typeset = [(s.is_chosen, block) for s in document.sections if s.typeset for block in s.blocks]
-    chosen = [block for is_chosen, block in typeset if is_chosen and isinstance(block, Table)]
-    stems, labels, files, tables = Stems(), Stems(), {}, []
-    for table in chosen or [block for _, block in typeset if isinstance(block, Table)]:
+    """`tables.tex` and `figures.tex`, and in `latex/` each figure and each chosen table alone.
+
+    If the suite chose any tables, `tables.tex` has only those, and likewise for figures.
+    """
+    blocks = [block for each in document.sections if each.typeset for block in each.blocks]
+    chosen = [block for each in document.sections if each.is_chosen for block in each.blocks]
+    stems, labels, files = Stems(), Stems(), {}
+
+    own_tables, tables = [block for block in chosen if isinstance(block, Table)], []
+    for table in own_tables or [block for block in blocks if isinstance(block, Table)]:
         label = table.label or f"tab:{labels(f'{document.title} {table.title}')}"
-        floats = list(_table_floats(table, label, _SCALED_PAGE if chosen else _PAGE))
+        floats = list(_table_floats(table, label, _SCALED_PAGE if own_tables else _PAGE))
         tables += floats
-        if chosen:
-            files[f"tables/{stems(label.removeprefix('tab:'))}.tex"] = _file(_FOR_TABLES, floats)
+        if own_tables:
+            stem = stems(label.removeprefix("tab:"))
+            files[f"latex/table-{stem}.tex"] = _file(_FOR_TABLES, floats)
     files["tables.tex"] = _file(_FOR_TABLES, tables)
-    if figures := [
-        _figure_float(block, block.label or f"fig:{labels(f'{document.title} {block.name}')}")
-        for _, block in typeset
-        if isinstance(block, Figure)
-    ]:
-        files["figures.tex"] = _file(_FOR_FIGURES, figures)
+
+    figures = {}
+    for figure in (block for block in blocks if isinstance(block, Figure)):
+        label = figure.label or f"fig:{labels(f'{document.title} {figure.name}')}"
+        figures[figure.name] = _figure_float(figure, label)
+        files[f"latex/figure-{figure.name}.tex"] = _file(_FOR_FIGURES, [figures[figure.name]])
+    if names := [block.name for block in chosen if isinstance(block, Figure)] or list(figures):
+        files["figures.tex"] = _file(_FOR_FIGURES, [figures[name] for name in names])
     return files
 
 
@@ -52,12 +62,16 @@ def _float(kind: str, lines: Sequence[str], *, is_wide: bool) -> str:
     return "\n".join([rf"\begin{{{name}}}[tp]", r"\centering", *lines, rf"\end{{{name}}}"])
 
 
+def _caption(text: str) -> str:
+    return escape(text).replace(" = ", "~=~")
+
+
 def _figure_float(figure: Figure, label: str) -> str:
     is_wide = isinstance(figure.content, Crops)
     size = r"width=\linewidth,height=0.4\textheight,keepaspectratio"
     lines = [
         rf"\includegraphics[{size}]{{figures/{figure.name}.pdf}}",
-        rf"\caption{{{escape(figure.caption)}}}\label{{{label}}}",
+        rf"\caption{{{_caption(figure.caption)}}}\label{{{label}}}",
     ]
     return _float("figure", lines, is_wide=is_wide)
 
@@ -72,7 +86,7 @@ def _table_floats(table: Table, label: str, width: int) -> Iterator[str]:
                 pages.append([])
             pages[-1].append(piece)
     for page in pages:
-        caption = escape(f"{sentence(table.title)} {table.legend()}")
+        caption = _caption(f"{sentence(table.title)} {table.legend()}")
         lines = [
             rf"\caption{{{caption}}}\label{{{label}}}"
             if page is pages[0]
@@ -104,7 +118,10 @@ def _tabular(table: Table) -> str:
         repeats = table.repeats(index)
         if index == 0 or (table.labels > 1 and not repeats):
             lines.append(r"\midrule")
-        lines.append(_row([*[""] * repeats, *map(_cell, row[repeats:], counts[repeats:])]))
+        is_unmeasured = row[table.labels - 1].tone == "quiet"
+        cells = zip(row[repeats:], counts[repeats:], strict=True)
+        texts = [_cell(cell, count, is_unmeasured=is_unmeasured) for cell, count in cells]
+        lines.append(_row([*[""] * repeats, *texts]))
     body = "\n".join([*lines, r"\bottomrule", r"\end{tabular}"])
     fitted = r"\ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\usebox0}\else\usebox0\fi"
     return f"\\par\\smallskip\\sbox0{{{body}}}\n{fitted}"
@@ -118,12 +135,13 @@ def _across(columns: int, text: str) -> str:
     return rf"\multicolumn{{{columns}}}{{c}}{{{text}}}" if columns > 1 else text
 
 
-def _cell(cell: Cell, columns: int) -> str:
-    return " & ".join(map(_value, cell.parts)) if cell.following else _across(columns, _value(cell))
+def _cell(cell: Cell, columns: int, *, is_unmeasured: bool) -> str:
+    values = [_value(part, _UNMEASURED if is_unmeasured else _STYLES) for part in cell.parts]
+    return " & ".join(values) if cell.following else _across(columns, values[0])
 
 
-def _value(cell: Cell) -> str:
-    style = {"best": r"\textbf{\boldmath %s}", "second": r"\underline{%s}"}.get(cell.tone, "%s")
+def _value(cell: Cell, styles: Mapping[str, str]) -> str:
+    style = styles.get(cell.tone, "%s")
     parts = [style % escape(cell.text)]
     if cell.aside:
         parts.append(rf" {{\scriptsize {escape(cell.aside)}}}")

@@ -7,7 +7,7 @@ from denoisebench.api.errors import did_you_mean
 from denoisebench.api.layouts import spatial_axes
 from denoisebench.suite.fields import as_list
 from denoisebench.suite.reading import Location
-from denoisebench.suite.report import FigureSection, ReportSection
+from denoisebench.suite.report import DIMENSIONS, FigureSection, ReportSection
 
 _KINDS = ("source", "noise", "item", "level", "denoiser", "metric")
 
@@ -97,7 +97,7 @@ class Contents(NamedTuple):
         for kind, label in self.left_out:
             known[kind].add(label)
         known["row"] = known["denoiser"] | set(self.quoted)
-        known["name"] = set().union(*known.values())
+        known["name"] = {*DIMENSIONS, "time", "average"}.union(*known.values())
         return known | {"level": {level for grid in self.grids for level in grid.levels}}
 
     def _crop_fault(self, figure: FigureSection, spot: Spot) -> str | None:

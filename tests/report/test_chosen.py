@@ -54,7 +54,7 @@ def test_the_suite_chooses_the_rows_and_scores_that_read_the_same_share_a_place(
     section = {"denoisers": ["c", "b", "a"], "metrics": "psnr", "digits": {"psnr": 1}}
     text = table(with_table(section, {"a": 30.01, "b": 30.02, "c": 29, "hidden": 40}))
     assert re.findall(r"^\| (\w+) \| (\S+) ", text, re.M)[1:] == [
-        ("c", "*29.0*"),
+        ("c", "29.0"),
         ("Ours", "**30.0**"),
         ("a", "**30.0**"),
     ]
@@ -114,7 +114,7 @@ def test_the_latex_fits_a_two_column_paper(tmp_path):
     ReportWriter().denoisebench_report(run, tmp_path)
     text = (tmp_path / "tables.tex").read_text()
     assert re.findall(r"\\begin\{(table\*?)\}", text) == ["table*", "table"]
-    assert r"\underline{" in (tmp_path / "tables/wide.tex").read_text()
+    assert r"\underline{" in (tmp_path / "latex/table-wide.tex").read_text()
     (tmp_path / "paper.tex").write_text(
         r"\documentclass[twocolumn]{article}\usepackage{booktabs,graphicx}\begin{document}"
         r"\input{tables}\input{plain}\input{figures}\end{document}"

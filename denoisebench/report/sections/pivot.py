@@ -40,7 +40,8 @@ def pivot_table(
             grid[row][column] = point, entrant
     columns = sorted({column for row in grid.values() for column in row})
 
-    extras = [*section.facts, *["time"] * section.time]
+    names = scenarios[0].manifest.report.names
+    extras = [*section.facts, *[names.get("time", "time")] * section.time]
     rows = []
     for row, contents in sorted(grid.items()):
         labels = [Cell(text) for _, text in row]
@@ -58,7 +59,7 @@ def pivot_table(
     title = metrics + " on each item" * section.is_by_item
     return Table(
         section.caption or (f"{', '.join(constant)}: {title}" if constant else title),
-        [*(_HEADINGS[name] for name in down), *own, *extras],
+        [*(names.get(name, _HEADINGS[name]) for name in down), *own, *extras],
         rows,
         list(dict.fromkeys([*_notes(section, chosen), *tables.mark_notes(rows)])),
         labels=len(down),
@@ -120,7 +121,7 @@ def _notes(section: TableSection, chosen: Selection) -> Iterator[str]:
     if section.time and len(manifest.timing) > 1:
         yield "Times were taken under different conditions, so they do not compare."
     elif section.time:
-        yield "A time is the median for one item."
+        yield "A time is for one item: the median over the sources of its row."
 
 
 def _citations(verdicts: Iterable[ExpectedValue]) -> str:

@@ -103,7 +103,11 @@ class Selection:
         section, names = self._section, scores.manifest.report.names
         every = [([item], (i, names.get(item, item))) for i, item in enumerate(scores.items)]
         items = picked(section.items, every) if section.is_by_item else []
-        return [*items] if section.items or len(items) == 1 else [*items, (None, "average")]
+        return (
+            [*items]
+            if section.items or len(items) == 1
+            else [*items, (None, names.get("average", "average"))]
+        )
 
     @cached_property
     def metrics(self) -> list[MetricRecord]:
@@ -210,11 +214,11 @@ def _context(given: Sequence[ExpectedValue]) -> list[ExpectedValue]:
 
 
 def _ranked(values: Sequence[_Value]) -> list[Cell]:
-    """Scores that read the same share a place. There is no second among only two."""
+    """Scores that read the same share a place. Two best, or only two, leave no second."""
     ranked = [each for each in values if not math.isnan(each.merit)]
     texts = [each.cell.text for each in sorted(ranked, key=lambda each: -each.merit)]
     places = _PLACES[: max(len(ranked) - 1, 0)]
-    tones = dict(zip(dict.fromkeys(texts), places, strict=False))
+    tones = dict(reversed(list(zip(texts, places, strict=False))))
     return [
         cell if math.isnan(merit) else replace(cell, tone=tones.get(cell.text, ""))
         for cell, merit in values
