@@ -129,7 +129,7 @@ class ReportSection(BaseSection):
     """What the report shows first, and hands to a paper."""
 
     names: dict[Text, Text] = {}
-    """How to write any denoiser, source, noise, item or metric, or the heading of a table's labels."""
+    """How to write any denoiser, source, noise, item or metric, or a table's heading."""
     reference: Text | None = None
     """The denoiser that plots of differences measure from; by default, the best."""
     tables: Annotated[list[TableSection], BeforeValidator(as_list)] = Field(

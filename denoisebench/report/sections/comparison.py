@@ -93,8 +93,9 @@ def _crops(
     metrics = metrics if section.metrics else metrics[:1]
     tiles = [tile("clean", preview.clean)] if preview.has_clean else []
     tiles.append(tile("noisy", preview.noisy))
+    scores = _scores(run, preview, metrics, section)
     for method in (manifest.methods[index] for index in methods):
-        score = _scores(run, preview, method.name, metrics, section)
+        score = scores.get(method.name, "")
         tiles.append(tile(wording.method_name(method), preview.estimates[method.name], score))
 
     overview, remarks = None, ""
@@ -116,15 +117,19 @@ def _crops(
 
 
 def _scores(
-    run: Run, preview: Preview, method: str, metrics: list[MetricRecord], section: FigureSection
-) -> str:
-    """Those of the very case that is shown."""
-    rows = run.results[run.results["item"] == preview.item]
-    case = dict(zip(preview.spot._fields, preview.spot, strict=True), method=method, repeat=0)
-    row = rows[(rows[list(case)] == list(case.values())).all(axis=1)].iloc[0]
-    if row[[metric.name for metric in metrics]].isna().all():
-        return ""
-    return wording.ABOUT * (not preview.has_clean) + " / ".join(
-        f"{wording.score(row[m.name], m.unit, digits=section.digits.get(m.name))} {m.unit}".strip()
-        for m in metrics
-    )
+    run: Run, preview: Preview, metrics: list[MetricRecord], section: FigureSection
+) -> dict[str, str]:
+    """By method, those of the very case that is shown."""
+    case = preview.spot._asdict() | {"repeat": 0}
+    rows = run.results[(run.results[list(case)] == list(case.values())).all(axis=1)]
+    scored = rows.dropna(how="all", subset=[metric.name for metric in metrics])
+
+    def written(value: float, metric: MetricRecord) -> str:
+        number = wording.score(value, metric.unit, digits=section.digits.get(metric.name))
+        return f"{number} {metric.unit}".strip()
+
+    about = wording.ABOUT * (not preview.has_clean)
+    return {
+        row["method"]: about + " / ".join(written(row[metric.name], metric) for metric in metrics)
+        for row in scored.to_dict("records")
+    }
