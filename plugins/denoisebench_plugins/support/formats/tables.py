@@ -124,18 +124,18 @@ def _read_column(layout: TableLayout, at: int, options: Options) -> tuple[FloatA
 
 
 def _find_decimal(cells: Sequence[str], layout: TableLayout) -> Decimal:
-    """The mark with which most cells are numbers, unless both marks read them all."""
+    """The mark with which most cells are numbers: those of the column, or else of the table."""
     # Semicolons come from places where 1.234 may well be a thousand and more.
     if layout.delimiter != ";" and "," not in "".join(cells):
         return "point"
-    for some in (cells[:200], cells):
+    table = [row[at] for row in layout.rows[:20] for at in layout.numeric[:20] if at < len(row)]
+    for some in (cells[:200], cells, [*cells, *table]):
         point, comma = numbers.parse(some, "point"), numbers.parse(some, "comma")
         if lead := int(np.isnan(comma).sum() - np.isnan(point).sum()):
             return "point" if lead > 0 else "comma"
-    if (differing := np.flatnonzero((point < comma) | (point > comma))).size:
-        index = int(differing[0])
+    for at in np.flatnonzero(((point < comma) | (point > comma))[: len(cells)]).tolist():
         raise InputError(
-            f"line {layout.spans[index][0] + 1}: {cells[index].strip()!r} could mean "
-            f"{point[index]:g} or {comma[index]:g}; set the option decimal to point or comma"
+            f"line {layout.spans[at][0] + 1}: {cells[at].strip()!r} could mean "
+            f"{point[at]:g} or {comma[at]:g}; set the option decimal to point or comma"
         )
     return "comma" if layout.delimiter == ";" else "point"

@@ -95,6 +95,7 @@ def test_an_ambiguous_table_names_the_option_to_set(table, text, option, setting
 def test_thousands_are_read_where_the_column_settles_the_mark(table):
     assert only(table("a;1.234\nb;1.234,5\n")) == [1234, 1234.5]
     assert only(table('a,"1,234"\nb,"1,234.5"\n')) == [1234, 1234.5]
+    assert only(table("300.00;1.234\n301.00;2.500\n", columns=[2])) == [1.234, 2.5]
 
 
 @pytest.mark.parametrize("row", [1, 42, 100])
