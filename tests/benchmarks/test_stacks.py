@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import numpy as np
 import psutil
@@ -22,12 +23,15 @@ def test_a_stack_of_two_gigabytes(benchmark, tmp_path):
         with subprocess.Popen([sys.executable, "-m", "denoisebench", *command]) as child:
             most, process = 0, psutil.Process(child.pid)
             while child.poll() is None:
-                most = max(most, process.memory_info().rss)
+                with suppress(psutil.NoSuchProcess):
+                    most = max(most, process.memory_info().rss)
                 time.sleep(0.01)
         assert child.returncode == 0
         return most
 
     benchmark.group = "denoise, a stack of 2 GB"
-    benchmark.extra_info["megabytes"] = benchmark.pedantic(most_memory, rounds=1) // 10**6
+    most = benchmark.pedantic(most_memory, rounds=1)
+    benchmark.extra_info["megabytes"] = most // 10**6
+    print(f"Most memory: {most // 10**6} MB")
     source.unlink()
     target.unlink()

@@ -76,7 +76,8 @@ def spliced_png(old: bytes, new: bytes) -> tuple[bytes, list[str]]:
             chunks.append(chunk)
         elif name != b"tRNS":  # The transparent colour has become an alpha channel.
             lost.append(name.decode())
-    return b"".join(chunks), lost
+    end = 8 + sum(len(chunk) for _, chunk in png_chunks(old))
+    return b"".join([*chunks, old[end:]]), lost
 
 
 def spliced_jpeg(segments: Sequence[tuple[str, bytes]], new: bytes) -> bytes:

@@ -91,7 +91,7 @@ class DataFile:
     sample_rate: float | None = None
     """In hertz."""
     keeps_type: bool = False
-    """Floats would cost it something, such as a palette or a class, so it gets none unasked."""
+    """It gets no floats unasked: they would cost it a palette or a class, or defeat viewers."""
 
     @property
     def parts(self) -> Values:

@@ -68,11 +68,8 @@ def read(path: Path, options: Options) -> DataFile:
                 selection.fill(array, _Oriented(dataset), new)
         return []
 
-    is_matlab = path.suffix.lower() == ".mat"
-    suffixes = [".mat"] if is_matlab else HDF5
-    return DataFile(
-        selection.contents, save, suffixes, suffixes, selection.notes, keeps_type=is_matlab
-    )
+    suffixes = [".mat"] if path.suffix.lower() == ".mat" else HDF5
+    return DataFile(selection.contents, save, suffixes, suffixes, selection.notes, keeps_type=True)
 
 
 def _places(file: h5py.File) -> dict[str, str]:

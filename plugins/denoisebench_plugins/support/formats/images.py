@@ -102,7 +102,8 @@ def read(path: Path, options: Options) -> DataFile:
         return lost
 
     others = picture.suffixes if picture.white in (255, 65535) or not own else []
-    return DataFile(selection.contents, save, list(dict.fromkeys([*own, *others])), TIFF)
+    suffixes = list(dict.fromkeys([*own, *others]))
+    return DataFile(selection.contents, save, suffixes, TIFF, keeps_type=picture.colours > 1)
 
 
 def _own_suffixes(raster: _Raster) -> list[str]:
@@ -203,5 +204,6 @@ def _encode(samples: Samples, raster: _Raster, old: bytes) -> tuple[bytes, list[
     if source.format == "WEBP":
         is_lossless = b"VP8L" in dict(chunks.riff_chunks(old))
         return encoded("WEBP", lossless=is_lossless, quality=95, exact=True, **kept), []
-    lost = ["the further pictures that it holds"] if "mp" in source.info else []
+    has_more = "mp" in source.info or not old.rstrip(b"\0").endswith(b"\xff\xd9")
+    lost = ["what follows its first picture"] if has_more else []
     return chunks.spliced_jpeg(source.applist, encoded("JPEG", **JPEG_OPTIONS)), lost

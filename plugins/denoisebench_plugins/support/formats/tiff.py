@@ -38,7 +38,9 @@ def read(path: Path, options: Options) -> DataFile:
     with _opened(path) as tiff:
         found = _arrays(series_of(tiff))
         selection = Selection([array for array, _ in found], options)
-        keeps_type = bool(lost_by_floats(tiff, [planes for _, planes in found]))
+        series = [planes for _, planes in found]
+        is_colour = any(stored_colours(each.page) > 1 for each in series)
+        keeps_type = is_colour or bool(lost_by_floats(tiff, series))
         array, planes = found[0]
         is_picture = len(tiff.pages) == 1 == len(planes.planes) * len(array.samples)
         is_picture = is_picture and planes.page.imagedepth == 1
@@ -58,7 +60,7 @@ def read(path: Path, options: Options) -> DataFile:
             else:
                 shutil.copyfile(path, target)
         with _opened(target, "r+") as copy:
-            for each, destination in _arrays(regrouped(copy, [planes for _, planes in found])):
+            for each, destination in _arrays(regrouped(copy, series)):
                 selection.fill(each, destination, new)
                 destination.flush()
             pages = [page.aspage() for page in copy.pages]

@@ -42,7 +42,10 @@ class Plane:
             file.write(samples.astype(self._stored_type).tobytes())
             return
         _make_encodable(page)
-        offsets, segments = [], _encoded(samples, page)
+        try:
+            offsets, segments = [], _encoded(samples, page)
+        except (ValueError, RuntimeError) as error:
+            raise InputError(f"its compression cannot be written: {error}; try --float") from None
         for segment, offset, room in zip(
             segments, page.dataoffsets, page.databytecounts, strict=True
         ):
