@@ -11,6 +11,7 @@ import numpy as np
 from scipy.io import loadmat, savemat, whosmat
 from scipy.io.matlab import matfile_version
 
+from denoisebench import InputError
 from denoisebench_plugins.support.formats.arrays import float_type
 from denoisebench_plugins.support.formats.axes import Index
 from denoisebench_plugins.support.formats.codings import Samples
@@ -51,7 +52,8 @@ def _read_version_5(path: Path, options: Options) -> DataFile:
     check_unpacked(sum(element.unpacked_size for element in stored), path)
     tally = count(1)
     variables = [Matrix(element.unpacked(), tally) for element in stored]
-    matrices = {each.name: each for variable in variables for each in variable.numeric()}
+    numeric = [each for variable in variables for each in variable.numeric()]
+    matrices = {each.name: each for each in numeric}
 
     @lru_cache(maxsize=1)
     def load(name: str) -> Samples:
@@ -69,6 +71,10 @@ def _read_version_5(path: Path, options: Options) -> DataFile:
         for name, each in matrices.items()
     ]
     selection = Selection(arrays, options)
+    chosen = {array.name for array in selection.arrays}
+    for each in numeric:
+        if each.name in chosen and matrices[each.name] is not each:
+            raise InputError(f"it has two arrays named {each.name}")
 
     def save(new: Values, target: Path, as_float: bool) -> list[str]:
         changed = {}

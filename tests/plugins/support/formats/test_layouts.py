@@ -219,6 +219,13 @@ def test_a_small_file_that_unpacks_to_a_huge_one_is_refused(monkeypatch):
             read(Path(name))
 
 
+def test_two_arrays_of_one_name_are_not_confused():
+    savemat("a.mat", {"s": {"first": SIGNAL, "other": -SIGNAL}})
+    Path("a.mat").write_bytes(Path("a.mat").read_bytes().replace(b"other", b"first"))
+    with pytest.raises(InputError, match=r"two arrays named s\.first"):
+        read(Path("a.mat"))
+
+
 def test_structs_may_not_nest_without_limit():
     nested = SIGNAL
     for _ in range(40):
