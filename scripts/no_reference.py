@@ -1,8 +1,10 @@
-"""How well denoisers are ranked with no clean data: `python scripts/no_reference.py develop|report`.
+"""Ranking with no clean data, against the truth: `python scripts/no_reference.py develop|report`.
 
 Each noisy item is scored twice with the same estimates: as a pair, and alone. It prints the PSNR
 that the estimated winner loses to the true one, and how often the 95% intervals of differences
-hold the truth. `develop` is what the method was developed on. It needs the data of `panel.py`.
+hold the truth. An item with no ranking loses what `identity` does.
+
+`develop` is what the method was developed on. It needs the data of `panel.py`.
 """
 
 import sys
@@ -76,10 +78,8 @@ def scored(denoisers, items):
 
 
 if __name__ == "__main__":
-    print(
-        "| Data | Items | Mean loss (dB) | Worst loss | Coverage | A winner is named | And is right |"
-    )
-    print("| --- " * 7 + "|")
+    print("| Data | Items | Mean loss (dB) | Worst | Unranked | Coverage | Winners named | Right |")
+    print("| --- " * 8 + "|")
     for name, denoisers, items in groups(["develop", "report"].index(sys.argv[1])):
         if "".join(sys.argv[2:]) not in name:
             continue
@@ -97,6 +97,7 @@ if __name__ == "__main__":
                 covered.append(low - 1e-9 <= truth[one] - truth[other] <= high + 1e-9)
         print(
             f"| {name} | {len(items)} | {np.mean(losses):.2f} | {max(losses):.2f} "
+            f"| {sum(not each.ranked.any() for each in estimates)} "
             f"| {np.mean(covered):.0%} | {len(right)} | {sum(right)} |",
             flush=True,
         )

@@ -10,6 +10,7 @@ from denoisebench.noise.white_signal import NORMAL_MAD, signal_variance
 _LEAST_SAMPLES = 64
 _LEAST_TILES = 20
 _LEAST_VARYING = 0.02  # the share of samples that differ from their neighbour
+_ROUNDING = 1e-14
 _NOISY_SHARE = 0.1
 _TELLING_SHARE = 0.003  # of patches that look like white noise alone
 _LEAST_TRUST = 0.6  # a factor on the variance, where there are none
@@ -30,7 +31,8 @@ def white_variance(survey: Survey) -> float:
         return min(_wavelet_median(survey.y / survey.unit, name) for name in wavelets) ** 2
     # In colour, the quietest patches are mostly colour differences, which have the least texture.
     patches = Patches.joined(survey.planes)
-    varying = np.mean(np.diff(survey.tiles[::7]) != 0)
+    # Along both axes, so that a clean ramp does not count.
+    varying = np.mean(np.abs(np.diff(np.diff(survey.tiles[::7]), axis=-2)) > _ROUNDING)
     if not len(patches) or varying < _LEAST_VARYING:
         return 0.0
     quiet = patches.quiet()

@@ -5,10 +5,16 @@ import math
 import numpy as np
 
 from denoisebench.api.arrays import FloatArray
+from denoisebench.api.errors import Skip
+from denoisebench.api.layouts import spatial_axes
+from denoisebench.noise import fourier
 from denoisebench.noise.model import NoiseModel
+from denoisebench.noise.survey import Survey
 
 _CAMERA_VARIANCE = 1.35
 """A camera smooths its quiet regions most, and those are where its noise is measured."""
+_FAR_ABOVE = 10
+"""How many times the noise's power the quietest parts may have at middle frequencies."""
 _MEDIAN_STEP = 0.954
 """Between neighbours in white noise, in units of σ."""
 _SHARED_COLOURS = 0.15
@@ -21,12 +27,27 @@ def level_for_risk(noise: NoiseModel, y: FloatArray) -> tuple[NoiseModel, float]
         return noise, 0.0
     correlation = noise.correlation
     if correlation is None or correlation.shape == (1, 1, 3, 3):
+        _require_floor(noise, y)
         return noise, _white_doubt(noise, y)
     if correlation.ndim == 4:
         colours = correlation[len(correlation) // 2, correlation.shape[1] // 2]
         if colours[np.triu_indices(3, 1)].mean() > _SHARED_COLOURS:
             return noise.scaled(_CAMERA_VARIANCE**0.5), 0.3
     return noise, 0.2
+
+
+def _require_floor(noise: NoiseModel, y: FloatArray) -> None:
+    """White noise is what is found for want of anything else, so check that it is really there."""
+    survey = Survey(y.reshape(-1, y.shape[-1]) if len(spatial_axes(y.shape)) == 3 else y)
+    side = 32 if survey.axes == 1 else 16
+    tiles = survey.cut(side, limit=200, least_step=side // 2)
+    if not len(tiles) or not noise.sigma:
+        return
+    radius = np.linalg.norm(fourier.frequencies(side, survey.axes), axis=0) / side
+    powers = np.abs(fourier.transform(tiles)[..., (radius > 0.15) & (radius < 0.4)]) ** 2
+    quiet = np.quantile(np.median(powers, axis=-1), 0.1)
+    if quiet > _FAR_ABOVE * (noise.sigma / survey.unit) ** 2:
+        raise Skip("it shows no white noise, and any other cannot be told from the signal")
 
 
 def _white_doubt(noise: NoiseModel, y: FloatArray) -> float:

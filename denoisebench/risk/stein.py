@@ -17,7 +17,7 @@ from denoisebench.risk.probes import NoiseField
 from denoisebench.risk.risk import Risk, mean_product, power_error, random_errors, require_enough
 
 _PROBED_SAMPLES = 2**15
-_MOST_PROBES = 4
+_MOST_PROBES = 8
 
 
 class RiskEstimator:
@@ -26,7 +26,7 @@ class RiskEstimator:
     Args:
         y: The noisy signal, image or volume.
         noise: What is known of its noise, as from `estimate_noise`.
-        probes: How many calls to spend on each denoiser; by default 1, or up to 4 on small data.
+        probes: How many calls to spend on each denoiser; by default 1, or up to 8 on small data.
         seed: Chooses the probes.
 
     Raises:

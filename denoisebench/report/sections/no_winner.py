@@ -16,7 +16,9 @@ def no_winner(scores: Scores) -> str | None:
             stored["reason"] for stored in scores.risk_estimates.values() if "reason" in stored
         ]
         why = reasons[0] if reasons else f"{standing.metric.name} is empty, as the notes explain"
-        return f"The data supports no ranking: {why}." if scores.risk_estimates else None
+        advice = " A second capture, or a known σ, may settle it." * bool(reasons)
+        advice *= all(each["captures"] == 1 for each in scores.risk_estimates.values())
+        return f"The data supports no ranking: {why}.{advice}" if scores.risk_estimates else None
     if standing.is_unsupported:
         return (
             "The data supports no ranking: some estimated errors are far below zero, so the noise "
