@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ from denoisebench.components.registry import Registry
 from denoisebench.evaluation.evaluate import evaluate
 from denoisebench.evaluation.method import Method
 from denoisebench.evaluation.sample import Sample
+from denoisebench.evaluation.training import TrainingNoise
 from denoisebench.noise.estimate import estimate_noise
 from denoisebench.noise.model import NoiseModel
 
@@ -79,9 +80,13 @@ def denoise(
         raise InputError(f"{component.name} has no `fit` method, so nothing to train")
     items = None if train is None else [as_item(item) for item in train]
     offered: dict[str, Any] = {"model": model, "data_range": data_range, "sample_rate": sample_rate}
-    method = Method.of(component, values, items, **offered)
     sample = Sample(noisy, None, kind, noise, **offered)
-    if component.is_class and train is None:
+    if train is None and component.fits_each_level:
+        items = _default_training(component)
+    method = Method.of(
+        component, values, items, partial(TrainingNoise.like, sample, items or ()), **offered
+    )
+    if component.is_class and items is None:
         method = replace(method, set_up=lambda: _default_instance(component, values, offered))
     estimate = evaluate(method, sample).or_raise()
     return estimate if noisy is given else np.moveaxis(estimate, 0, 2)

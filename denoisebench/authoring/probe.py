@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from denoisebench.evaluation.draw import draw
 from denoisebench.evaluation.evaluate import evaluate, measure
 from denoisebench.evaluation.method import Method
 from denoisebench.evaluation.sample import Coordinates, Item, Protocol, Sample
+from denoisebench.evaluation.training import TrainingNoise
 from denoisebench.noise.model import NoiseModel
 
 SIGMA = 0.1
@@ -39,7 +40,11 @@ class Probe:
         if self.component.fit and self.component.traits.train != "optional":
             rng = np.random.default_rng(2)
             training = [material.draw(rng) for _ in range(_TRAINING_SAMPLES // self.clean.size)]
-        return Method.of(self.component, self.params, training, model=material.model, **self._facts)
+        sample = self._sample(self.clean, None, SIGMA)
+        noise = partial(TrainingNoise.like, sample, training or ())
+        return Method.of(
+            self.component, self.params, training, noise, model=material.model, **self._facts
+        )
 
     @cached_property
     def _facts(self) -> dict[str, Any]:

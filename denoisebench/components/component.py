@@ -20,7 +20,7 @@ from denoisebench.components.library import can_take_sigma, is_continuous, libra
 from denoisebench.components.origins import is_library
 from denoisebench.components.registry import Registry
 from denoisebench.components.scope import Scope
-from denoisebench.components.signature import ADJUSTMENTS, DATA, REQUIRED, Signature
+from denoisebench.components.signature import ADJUSTMENTS, DATA, OF_LEVEL, REQUIRED, Signature
 
 Target = str | Callable[..., Any]
 
@@ -123,7 +123,12 @@ class Component:
     @cached_property
     def fit(self) -> Signature | None:
         learns = self.is_class and callable(getattr(self.code.value, "fit", None))
-        return self._method("fit", ("items",)) if learns else None
+        return self._method("fit", ("items",), OF_LEVEL) if learns else None
+
+    @property
+    def fits_each_level(self) -> bool:
+        """Whether its `fit` asks about the noise."""
+        return self.fit is not None and any(name in self.fit.reserved for name in OF_LEVEL)
 
     @cached_property
     def parameters(self) -> Mapping[str, inspect.Parameter]:
@@ -199,13 +204,13 @@ class Component:
             with self.code.scope:
                 prepare(**known)
 
-    def _method(self, name: str, data: tuple[str, ...]) -> Signature:
+    def _method(self, name: str, data: tuple[str, ...], more: tuple[str, ...] = ()) -> Signature:
         cls = self.code.value
         if not any(name in vars(base) for base in cls.__mro__):
             raise InputError(f"a class needs a method {name}(self, {', '.join(data)})")
         is_bound = isinstance(inspect.getattr_static(cls, name), staticmethod | classmethod)
         data = data if is_bound else ("self", *data)
-        return Signature.of(getattr(cls, name), self.kind, data)
+        return Signature.of(getattr(cls, name), self.kind, data, more)
 
 
 def import_target(target: str, folder: Path | None) -> Imported:

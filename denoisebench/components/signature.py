@@ -1,7 +1,7 @@
 """The calling convention: which arguments of a component are data, reserved, or parameters."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from types import SimpleNamespace
@@ -22,6 +22,8 @@ RESERVED: dict[Kind, tuple[str, ...]] = {
     "denoiser": ("rng", "model", "data_range", "sample_rate", "noise", "item_name"),
     "metric": ("rng", "model", "data_range", "sample_rate", "noisy", "sigma", "noise", "risk"),
 }
+OF_LEVEL = ("sigma", "noise", "noisy")
+"""Reserved too in `fit`, which is called for each noise level if it names one."""
 ADJUSTMENTS = ("sigma", "sigma255", "sigma_factor", "stabilise", "by_slice")
 """What a suite may set for any denoiser, to change what that is given and told."""
 REQUIRED = inspect.Parameter.empty
@@ -32,7 +34,7 @@ _LACKING = {
     "data_range": "a declared range",
     "sample_rate": "a sampling rate; or set `sample_rate` as a parameter",
     "item_name": "real noise",
-    "noise": "a noise model, which only a call is given",
+    "noise": "a noise model, which `__init__` is not given",
 }
 
 
@@ -48,7 +50,14 @@ class Signature:
     """The arguments that its data goes to."""
 
     @classmethod
-    def of(cls, function: Callable[..., Any], kind: Kind, data: tuple[str, ...]) -> "Signature":
+    def of(
+        cls,
+        function: Callable[..., Any],
+        kind: Kind,
+        data: tuple[str, ...],
+        more: Sequence[str] = (),
+    ) -> "Signature":
+        """That of a function whose first arguments are `data`, with `more` reserved names."""
         try:
             signature = inspect.signature(function)
             taken = signature.bind_partial(*data).arguments
@@ -64,7 +73,7 @@ class Signature:
                 continue
             elif name in taken:
                 given[name] = argument.replace(annotation=_annotation(function, argument))
-            elif name in RESERVED[kind] and not _is_own_noise(argument):
+            elif name in (*RESERVED[kind], *more) and not _is_own_noise(argument):
                 reserved[name] = argument.replace(annotation=_annotation(function, argument))
             else:
                 parameters[name] = argument.replace(annotation=_annotation(function, argument))

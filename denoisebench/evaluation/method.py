@@ -9,9 +9,11 @@ from denoisebench.api.arrays import FloatArray
 from denoisebench.api.errors import Skip
 from denoisebench.api.traits import Kind, Layout, Traits
 from denoisebench.components.component import Component
+from denoisebench.components.signature import Signature
 from denoisebench.evaluation.adjustment import Adjustment
 from denoisebench.evaluation.seeds import generator_for
 from denoisebench.evaluation.slices import slice_by_slice
+from denoisebench.evaluation.training import TrainingNoise
 
 _CHANNELS = "channel_axis"
 """scikit-image takes a colour image for a volume unless it is told of this."""
@@ -51,14 +53,21 @@ class Method:
         component: Component,
         values: Mapping[str, Any],
         training: Sequence[FloatArray] | None = None,
+        training_noise: Callable[[], TrainingNoise] | None = None,
         **offered: Any,
     ) -> "Method":
-        """From checked parameters, the items to fit on, and the reserved arguments of set-up."""
+        """From checked parameters, what to fit on, and the reserved arguments of set-up."""
         for_setup, for_call = component.split(values)
         # A library's own `sigma` may be something else, such as a width for each axis.
         names = [n for n in component.adjustments if isinstance(for_call.get(n), int | float)]
         adjustment = Adjustment(**{name: for_call.pop(name) for name in names})
-        set_up = partial(_set_up, component, for_setup, training, offered)
+
+        def of_level(fit: Signature) -> Mapping[str, Any]:
+            if training_noise is None or not component.fits_each_level:
+                return {}
+            return training_noise().offered(fit, adjustment)
+
+        set_up = partial(_set_up, component, for_setup, training, offered, of_level)
         return cls(component, for_call, set_up, adjustment)
 
     @cached_property
@@ -138,11 +147,14 @@ def _set_up(
     params: Mapping[str, Any],
     training: Sequence[FloatArray] | None,
     offered: Mapping[str, Any],
+    of_level: Callable[[Signature], Mapping[str, Any]],
 ) -> Any:
     ready, offered = component.code.value, {**offered, "rng": generator_for(0)}
     if component.is_class:
+        fit = None if training is None else component.fit
+        for_fit = fit.complete({}, {**offered, **of_level(fit)}) if fit else {}
         with component.code.scope:
             ready = ready(**component.init.complete(params, offered))
-            if component.fit is not None and training is not None:
-                ready.fit([item.copy() for item in training], **component.fit.complete({}, offered))
+            if fit is not None and training is not None:
+                ready.fit([item.copy() for item in training], **for_fit)
     return ready

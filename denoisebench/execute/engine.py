@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import cache
 from itertools import islice
 
-from denoisebench.api.arrays import digest
 from denoisebench.api.errors import Skip
 from denoisebench.cache.keys import key_of, stamp_of
 from denoisebench.cache.results import ResultCache
@@ -19,10 +18,10 @@ from denoisebench.execute.pools.local import foreground_pool
 from denoisebench.execute.scheduler import Scheduler
 from denoisebench.execute.scoring import OnResult, Scorer
 from denoisebench.execute.tuning import Tuner
-from denoisebench.plan.held_out import training_for
+from denoisebench.plan.held_out import training_for, training_grids
 from denoisebench.plan.plan import Plan
 from denoisebench.plan.scenario import Scenario
-from denoisebench.plan.sources import Source
+from denoisebench.plan.sources import Source, Summary
 from denoisebench.suite.entry import Entry
 
 
@@ -97,7 +96,7 @@ def _jobs(plan: Plan) -> Iterator[tuple[Scenario, Job]]:
     @cache
     def training(train: Entry | None, source: Source) -> tuple[bytes, str]:
         items = training_for(plan, train, source)
-        key = key_of(*map(digest, items))
+        key = key_of(*(tuple(Summary.of(item)) for item in items))
         return pickled.get(key) or pickled.setdefault(key, pickle.dumps(items)), key
 
     for scenario in plan.scenarios:
@@ -111,6 +110,9 @@ def _jobs(plan: Plan) -> Iterator[tuple[Scenario, Job]]:
                 if denoiser.learns:
                     items, key = training(denoiser.train, source)
                     job = replace(job, training=items, training_key=key)
+                    if denoiser.fits_each_level:
+                        grids = training_grids(pickle.loads(items), scenario)
+                        job = replace(job, training_grids=grids)
             except Skip as reason:
                 job = replace(job, skip=str(reason))
             yield scenario, job

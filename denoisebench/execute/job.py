@@ -3,7 +3,7 @@
 import pickle
 import sys
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -38,6 +38,8 @@ class Job:
     training: bytes = b""
     """The items to fit on, pickled."""
     training_key: str = ""
+    training_grids: Mapping[float, Sequence[Coordinates]] = field(default_factory=dict)
+    """For a denoiser that is fitted at each level, the samples to draw from those items."""
     skip: str = ""
     """Why none of its cases can run, if that is known already."""
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
@@ -70,9 +72,14 @@ class Job:
     @cached_property
     def key(self) -> str | None:
         """Covers all that is known to make an estimate, but for the sample and tuned parameters."""
-        noise = self._key_of(self.noise) if self.noise else ""
-        rules = self.protocol._replace(crop_border=0)
-        return joint_key(self._key_of(self.denoiser), noise, self.training_key, rules)
+        fits = map(self.training_noise_key, self.training_grids)
+        return joint_key(self._key_of(self.denoiser), self._noise_key, self.training_key, *fits)
+
+    def training_noise_key(self, level: float) -> str | None:
+        """Covers the noise that its `fit` is given at a level."""
+        return joint_key(
+            self._noise_key, [(at.sigma, at.seed) for at in self.training_grids[level]]
+        )
 
     @cached_property
     def metric_keys(self) -> dict[str, str | None]:
@@ -118,6 +125,11 @@ class Job:
                 "a callable can be named by its import path"
             ) from error
         return {self.id: pickled, self.training_key: self.training or pickle.dumps(None)}
+
+    @cached_property
+    def _noise_key(self) -> str | None:
+        noise = self._key_of(self.noise) if self.noise else ""
+        return joint_key(noise, self.protocol._replace(crop_border=0))
 
     def _key_of(self, entry: Entry) -> str | None:
         model = "model" in entry.asks_for and self.model_key

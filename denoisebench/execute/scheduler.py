@@ -8,7 +8,7 @@ from queue import Empty, SimpleQueue
 from denoisebench.evaluation.result import Result
 from denoisebench.execute.job import Job
 from denoisebench.execute.pools.local import Pool
-from denoisebench.execute.tasks import Task
+from denoisebench.execute.tasks import CaseTask, Task
 
 Receive = Callable[[Result], None]
 
@@ -29,7 +29,7 @@ class Scheduler:
         self._arrivals: SimpleQueue[Callable[[], None]] = SimpleQueue()
         self._in_flight = 0
         self._task_seconds: dict[str, float] = {}
-        self._failed_setups: dict[tuple[str, str], Result] = {}
+        self._failed_setups: dict[object, Result] = {}
 
     def send(self, job: Job, tasks: Sequence[tuple[Task, Receive]]) -> None:
         """Submit tasks, waiting whenever enough are in flight, so that memory stays bounded."""
@@ -40,9 +40,7 @@ class Scheduler:
             batch: deque[tuple[Task, Receive]] = deque()
             while unsent and len(batch) < size:
                 task, receive = unsent.popleft()
-                if self._failed_setups and (
-                    failure := self._failed_setups.get((job.id, repr(getattr(task, "tuned", {}))))
-                ):
+                if self._failed_setups and (failure := self._failed_setups.get(_setup(job, task))):
                     receive(failure)
                 else:
                     batch.append((task, receive))
@@ -69,7 +67,7 @@ class Scheduler:
             earlier = self._task_seconds.get(job.id, _BATCH_SECONDS)
             self._task_seconds[job.id] = max(sent.details.pop("wall", _BATCH_SECONDS), earlier / 2)
             if sent.details.get("in_setup"):  # Its other cases would fail alike.
-                self._failed_setups[job.id, repr(getattr(task, "tuned", {}))] = sent
+                self._failed_setups[_setup(job, task)] = sent
             receive(sent)
 
         self._arrivals.put(arrive)
@@ -84,3 +82,10 @@ class Scheduler:
                 self._pool.size()  # A cluster may have lost its last worker.
             else:
                 arrive()
+
+
+def _setup(job: Job, task: Task) -> object:
+    """The same for tasks whose denoiser is set up alike."""
+    at, tuned = (task.at, task.tuned) if isinstance(task, CaseTask) else (task.grid[0], {})
+    depends_on_level = job.denoiser.per_level or job.training_grids
+    return job.id, repr(tuned), at.level if depends_on_level else None

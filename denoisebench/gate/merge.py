@@ -70,7 +70,7 @@ def _manifest(runs: Sequence[Run], name: str) -> Manifest:
             timing[conditions] = _distinct([*timing.get(conditions, []), *names])
         for library, version in each.versions.items():
             versions[library] = _distinct([*versions.get(library, []), version])
-    unions = ("exhibits", "bounds", "told", "swept")
+    unions = ("exhibits", "bounds", "told", "excesses", "swept")
     return Manifest.model_validate(
         dict(manifests[0])
         | {field: _distinct(every(field), repr) for field in unions}

@@ -1,7 +1,7 @@
 """The data that denoisers learn from and are tuned on, kept apart from what is scored."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count, groupby, product
 from operator import attrgetter
 from pathlib import Path
@@ -41,14 +41,20 @@ class TuningData(NamedTuple):
     """The one scored item that the choice is for, if it is not for all."""
 
 
-def training_for(plan: Plan, train: Entry | None, scored: Source) -> list[FloatArray]:
+def training_for(plan: Plan, train: Entry | None, scored: Source) -> list[Item]:
     """The clean items to learn from: those of `train`, or else fresh draws of the scored source."""
     if train is not None:
         return _all_unscored(plan.side_sources[train], scored)
     if not (scored.is_synthetic and scored.has_clean):
         raise Skip("it must learn from clean data; name a source with `train:`")
-    draws = _up_to(TRAINING_SAMPLES, _fresh(scored, "train"), most=MAX_TRAINING_DRAWS)
-    return [item.values for item in draws]
+    return _up_to(TRAINING_SAMPLES, _fresh(scored, "train"), most=MAX_TRAINING_DRAWS)
+
+
+def training_grids(items: Sequence[Item], scenario: Scenario) -> dict[float, list[Coordinates]]:
+    """For a `fit` that asks about the noise: the sample to draw from each item, at each level."""
+    if scenario.noise is None and any(item.noisy is None for item in items):
+        raise Skip("its `fit` asks about the noise, which is real here, so `train` on pairs")
+    return _grids({item.name: Summary.of(item) for item in items}, scenario, "train")
 
 
 def default_training(component: Component) -> list[FloatArray]:
@@ -57,14 +63,14 @@ def default_training(component: Component) -> list[FloatArray]:
     assert section is not None
     (entry,), problems = Resolver(Path.cwd()).resolve("source", section, ())
     problems.raise_any(RawSuite(None, component.name))
-    return _all_unscored(Source(entry, Path.cwd(), 0, "train"), None)
+    return [item.values for item in _all_unscored(Source(entry, Path.cwd(), 0, "train"), None)]
 
 
-def _all_unscored(source: Source, scored: Source | None) -> list[FloatArray]:
+def _all_unscored(source: Source, scored: Source | None) -> list[Item]:
     items = _up_to(MAX_SAMPLES + 1, unscored(source, source.names, scored))
     if sum(item.values.size for item in items) > MAX_SAMPLES:
         raise InputError(f"{source.name} is past the limit of {MAX_SAMPLES:,} training samples")
-    return [item.values for item in items]
+    return items
 
 
 def tuning_data(plan: Plan, denoiser: Entry, scenario: Scenario) -> Iterator[TuningData]:
@@ -103,18 +109,27 @@ def _for_all_items(plan: Plan, denoiser: Entry, scenario: Scenario) -> TuningDat
         fold_of = _folds(scored, names)
         items = _up_to(MAX_TUNING_SAMPLES, map(scored.item, fold_of), fewest=FOLDS)
 
-    by_name, settings = {item.name: item for item in items}, plan.suite.settings
+    by_name = {item.name: item for item in items}
     summaries = {item.name: Summary.of(item) for item in items}
+    if denoiser.mode != "oracle":
+        return TuningData(by_name, summaries, _grids(summaries, scenario, "tune"), fold_of)
     grids: dict[float, list[Coordinates]] = {level: [] for level in scenario.levels}
-    if denoiser.mode == "oracle":
-        for at in scenario.grid():
-            grids[at.level] += [at] * (at.item in by_name)
-    else:
-        for (name, item), level in product(summaries.items(), grids):
-            seed = seed_of(settings.seed, "tune", scored.name, name, float(level))
-            sigma = scenario.sigma(level, item)
-            grids[level].append(Coordinates(scored.name, name, level, 0, sigma, seed))
+    for at in scenario.grid():
+        grids[at.level] += [at] * (at.item in by_name)
     return TuningData(by_name, summaries, grids, fold_of)
+
+
+def _grids(
+    items: Mapping[str, Summary], scenario: Scenario, purpose: str
+) -> dict[float, list[Coordinates]]:
+    """A sample of each item at each level, whose noise is not that of any scored case."""
+    source = scenario.source
+    grids: dict[float, list[Coordinates]] = {level: [] for level in scenario.levels}
+    for (name, item), level in product(items.items(), grids):
+        seed = seed_of(source.seed, purpose, source.name, name, float(level))
+        sigma = scenario.sigma(level, item)
+        grids[level].append(Coordinates(source.name, name, level, 0, sigma, seed))
+    return grids
 
 
 def _folds(source: Source, names: Iterable[str]) -> dict[str, int]:

@@ -53,6 +53,7 @@ class Entry:
     """The reserved arguments that it takes."""
     learns: bool = False
     """Its `fit` is to be called."""
+    fits_each_level: bool = False
     is_built_in: bool = False
     """All of its code is ours, including any that its parameters name."""
     per_level: Mapping[float, Mapping[str, Any]] = field(default_factory=dict)

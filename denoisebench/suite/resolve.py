@@ -73,6 +73,7 @@ class Resolver:
             traits=replace(component.traits, prepare=None),  # The runner imports no plugin.
             asks_for=frozenset(filter(component.asks_for, RESERVED[component.kind])),
             learns=bool(train or (component.fit and component.traits.train != "optional")),
+            fits_each_level=component.fits_each_level,
             per_level=getattr(section, "per_level", {}),
         )
         entries = []

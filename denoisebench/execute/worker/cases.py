@@ -31,7 +31,7 @@ def run_case(worker: Worker, task: CaseTask) -> Result:
     sample = worker.sample(item, task.at)
     noise_checksum = _noise_checksum(sample)
     metrics = {name: worker.helper(job.metrics[name], item) for name in task.metrics}
-    denoiser = worker.method(job.denoiser, item, job.denoiser.at_level(task.at.level, task.tuned))
+    denoiser = worker.method(job.denoiser, item, task.at.level, task.tuned)
     result = evaluate_in(worker, denoiser, sample, metrics, task.estimate)
     if result.estimate is None:
         return result

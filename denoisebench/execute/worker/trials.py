@@ -53,8 +53,8 @@ def run_search(worker: Worker, task: SearchTask) -> Result:
             WATCH.step()
             item, sample = task.items[task.grid[index].item], sample_at(index)
             metrics = {task.metric: worker.helper(metric, item)}
-            added = job.denoiser.at_level(task.grid[index].level, setting)
-            method = worker.method(job.denoiser, item, added, is_trial=True)
+            level = sample.coordinates.level
+            method = worker.method(job.denoiser, item, level, setting, is_trial=True)
             result = evaluate_in(worker, method, sample, metrics)
             result.or_raise()
             if isinstance(score := result.scores[task.metric], str):

@@ -4,7 +4,7 @@ import os
 import pickle
 import platform
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
@@ -20,7 +20,8 @@ from denoisebench.components.params import check_params
 from denoisebench.components.scope import ignore_bytecode
 from denoisebench.evaluation.draw import draw
 from denoisebench.evaluation.method import Bindable, Method
-from denoisebench.evaluation.sample import Coordinates, Item, Sample
+from denoisebench.evaluation.sample import Coordinates, Item, Protocol, Sample
+from denoisebench.evaluation.training import TrainingNoise
 from denoisebench.execute.job import Job
 from denoisebench.execute.tasks import WorkerSettings
 from denoisebench.execute.worker.generators import seed_globally
@@ -66,14 +67,14 @@ class Worker:
             self._reads = self._reads or Reads(scratch)
             self._reads.ignore(path for entry in job.entries for path in entry.fingerprint.files)
 
-    def sample(self, item: Item, at: Coordinates) -> Sample:
+    def sample(self, item: Item, at: Coordinates, protocol: Protocol | None = None) -> Sample:
         """Draw the job's noise on an item."""
         job, noise = self.job, None
         if job.noise and item.noisy is None:
             noise = self.helper(job.noise, item)
             if not job.is_ours(job.noise):
                 seed_globally(at.seed)
-        return draw(item, at, noise, job.protocol, self.model)
+        return draw(item, at, noise, protocol or job.protocol, self.model)
 
     @property
     def model(self) -> object:
@@ -90,16 +91,23 @@ class Worker:
         return self._hosted(entry, self.job.model_for(entry))
 
     def method(
-        self, entry: Entry, item: Item, tuned: Mapping[str, Any] = {}, *, is_trial: bool = False
+        self,
+        entry: Entry,
+        item: Item,
+        level: float | None = None,
+        tuned: Mapping[str, Any] = {},
+        *,
+        is_trial: bool = False,
     ) -> Method:
-        """One of the job's entries, with these tuned parameters, for an item."""
+        """One of the job's entries for an item: the denoiser at a level, with tuned parameters."""
         self.running = entry.component
-        key = entry, item.data_range, item.sample_rate, repr(tuned) if tuned else ""
+        tuned = tuned if level is None else entry.at_level(level, tuned)
+        fitted_at = level if self.job.training_grids else None
+        key = entry, item.data_range, item.sample_rate, fitted_at, repr(tuned) if tuned else ""
         if key not in self._methods:
             with WATCH.setting_up():
-                _keep(
-                    self._methods, key, self._make(entry, item, {**entry.params, **tuned}, is_trial)
-                )
+                params = {**entry.params, **tuned}
+                _keep(self._methods, key, self._make(entry, item, params, fitted_at, is_trial))
         return self._methods[key]
 
     def component(self, entry: Entry) -> Component:
@@ -140,18 +148,28 @@ class Worker:
                 reads |= self._hosted(entry, job.model_for(entry)).reads
         return reads
 
-    def _make(self, entry: Entry, item: Item, params: Mapping[str, Any], is_trial: bool) -> Method:
+    def _make(
+        self,
+        entry: Entry,
+        item: Item,
+        params: Mapping[str, Any],
+        level: float | None,
+        is_trial: bool,
+    ) -> Method:
         job, component = self.job, self.component(entry)
         values = check_params(component, params, self._settings.folder).or_raise()
         training_key = job.training_key if entry is job.denoiser else ""
-        training = self._unpack(training_key) if training_key else None
+        items: list[Item] = self._unpack(training_key) if training_key else []
+        training = [each.values for each in items] if training_key else None
+        noise = None if level is None else partial(self._training_noise, items, level)
         facts = {"data_range": item.data_range, "sample_rate": item.sample_rate}
-        method = Method.of(component, values, training, model=self.model, **facts)
+        method = Method.of(component, values, training, noise, model=self.model, **facts)
         given = joint_key(  # Jobs share an instance if its set-up is given the same things.
             params_key(component.split(params)[0]),
             component.sets_up_with("model") and job.model_key,
             [repr(value) for name, value in facts.items() if component.sets_up_with(name)],
             training_key,
+            *(() if level is None else (job.training_noise_key(level), method.adjustment)),
         )
         is_lasting = job.is_ours(entry) and self._settings.use_cache and not self._is_mismatched
         folder = fits_folder() if is_lasting else self._settings.scratch
@@ -160,6 +178,17 @@ class Worker:
             method,
             set_up=partial(self._instance, (component, given or method), method, folder, key),
         )
+
+    def _training_noise(self, items: Sequence[Item], level: float) -> TrainingNoise:
+        places = list(zip(items, self.job.training_grids[level], strict=True))
+        typical = sorted(places, key=lambda place: place[1].sigma)[len(places) // 2]
+        # Only the typical sample's noise model is used, so a blind suite estimates no other.
+        sighted = self.job.protocol._replace(blind=False)
+        noisy = (
+            self.sample(item, at, sighted).noisy if item.noisy is None else item.noisy
+            for item, at in places
+        )
+        return TrainingNoise(self.sample(*typical), noisy)
 
     def _instance(
         self, identity: object, method: Method, folder: Path | None, key: str | None
