@@ -75,7 +75,7 @@ class NoiseModel:
             return np.asarray(np.interp(values, *self.curve))
         if self.photon:
             return self.photon * np.maximum(values, 0) + self.read_noise**2
-        return np.full(np.shape(values), self.sigma**2)
+        return np.full(np.shape(values), self.sigma**2, dtype=float)
 
     def scaled(self, factor: float) -> "NoiseModel":
         """Noise of the same kind whose deviation is `factor` times as large."""

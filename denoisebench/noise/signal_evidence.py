@@ -31,16 +31,13 @@ def signal_shows_correlation(spectrum: Spectrum) -> bool:
         return False
     # Speech has stretches that are just like noise, but they are few, and their spectra shallow.
     is_steady = spectrum.is_quiet.mean() > np.interp(np.log10(excess), [1, 2], [0.45, 0.15])
-    # With no floor at all, the noise cannot be white, so less is asked of the alternative.
-    has_no_floor = decibels(power[-2], power[-1]) > 6
-    return bool(is_steady and _is_gaussian_signal(spectrum, 4 if has_no_floor else 3.3))
+    return bool(is_steady and _is_gaussian_signal(spectrum))
 
 
-def _is_gaussian_signal(spectrum: Spectrum, most_kurtosis: float) -> bool:
+def _is_gaussian_signal(spectrum: Spectrum) -> bool:
     """Jumps and beats have heavier tails than Gaussian noise, and tones are steadier."""
     kurtoses = np.concatenate([spectrum.moment(4, lag, spared=0.03) for lag in (1, 2, 4, 8)])
     powers = spectrum.powers[spectrum.is_quiet, 0, LOWEST:]
     # This is 2 for Gaussian noise, and 1 for a tone.
     unsteadiness = np.mean(powers**2) / np.mean(powers.mean(axis=0) ** 2)
-    has_gaussian_tails = kurtoses.min() > 2.2 and kurtoses.max() < most_kurtosis
-    return bool(has_gaussian_tails and 1.6 < unsteadiness < 2.4)
+    return bool(kurtoses.min() > 2.2 and kurtoses.max() < 3.3 and 1.6 < unsteadiness < 2.4)

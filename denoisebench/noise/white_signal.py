@@ -68,7 +68,7 @@ def _flat_part(signal: FloatArray) -> float | None:
     means = np.cumsum(powers[::-1])[counts - 1] / counts
     for at in np.flatnonzero(counts >= 0.7 * length):
         chance = np.sqrt(2 / counts[at:] - 2 / counts[at])
-        if np.all(means[at] <= means[at:] * (1 + 2 * chance)):
+        if np.all(means[at] <= means[at:] * (1 + 3 * chance)):
             return float(means[at])
     return None
 

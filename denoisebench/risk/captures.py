@@ -41,7 +41,7 @@ def risk_from_captures(estimate: FloatArray, y: FloatArray, others: Sequence[Flo
         noise_power=power,
         shared_error=power_error(difference) * (2 * count / (count + 1) ** 3) ** 0.5,
         model_error=0.0,
-        random_errors=random_errors(reference_noise, estimate - y),
+        random_errors=random_errors(reference_noise * (estimate - y)),
     )
 
 

@@ -14,7 +14,7 @@ from denoisebench.noise.survey import Survey
 
 _BLANK_SIDES = {1: 32, 2: 6, 3: 4}
 _FEW_COUNTS = 20
-_ENOUGH_PHOTONS = 200
+_ENOUGH_PHOTONS = 500
 _LARGEST = 0.3
 
 
@@ -52,12 +52,12 @@ class NoiseField:
         """Noise with the model's covariance. Signs serve as well as Gaussians, with less spread."""
         shape = self._y.shape
         if self._kernel is None:
-            return self._deviation * self._signs(shape)
+            return self._deviation * self.signs(shape)
         axes = spatial_axes(shape)[-2:]
         # Padded, so that the convolution does not wrap around.
         sides = [next_fast_len(shape[axis] + self._kernel.shape[axis - axes[0]]) for axis in axes]
         response = rfftn(self._kernel, sides, range(len(axes)))
-        white = rfftn(self._signs([*shape[: axes[0]], *sides, *shape[axes[-1] + 1 :]]), axes=axes)
+        white = rfftn(self.signs([*shape[: axes[0]], *sides, *shape[axes[-1] + 1 :]]), axes=axes)
         is_colour = self._kernel.ndim == 4
         spectrum = np.einsum("hwcd,hwd->hwc", response, white) if is_colour else response * white
         return np.asarray(self._deviation * irfftn(spectrum, sides, axes)[*map(slice, shape)])
@@ -78,7 +78,7 @@ class NoiseField:
         """Take away a few photons: counts need a difference of one count, not a derivative."""
         photon, share = self._noise.photon, self.size**2
         counts = np.rint(np.maximum(self._y, 0) / photon).astype(int) * (self._deviation > 0)
-        nudge = self.size * self._noise.read_noise * self._signs(counts.shape)
+        nudge = self.size * self._noise.read_noise * self.signs(counts.shape)
         nudge -= photon * self._rng.binomial(counts, share)
         return Perturbation(nudge, nudge + photon * share * counts)
 
@@ -91,7 +91,8 @@ class NoiseField:
             size = max(size, self._step / (4 * self.power**0.5))
         return float(min(size, _LARGEST))
 
-    def _signs(self, shape: Sequence[int]) -> FloatArray:
+    def signs(self, shape: Sequence[int]) -> FloatArray:
+        """Independent draws of ±1."""
         return self._rng.integers(2, size=shape, dtype=np.int8) * 2.0 - 1
 
 

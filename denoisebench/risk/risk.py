@@ -76,11 +76,11 @@ def require_enough(y: FloatArray) -> None:
         raise Skip(f"an estimate needs at least {_LEAST_SAMPLES} samples")
 
 
-def random_errors(noise: FloatArray, response: FloatArray) -> list[float]:
-    """The share of each region in 2 · mean(noise · response), for noise independent of that."""
-    sums, axes = 2 * noise * response / noise.size, spatial_axes(noise.shape)[-2:]
+def random_errors(terms: FloatArray) -> list[float]:
+    """The share of each region in twice the mean of some terms, whose expectation is zero."""
+    sums, axes = 2 * terms / terms.size, spatial_axes(terms.shape)[-2:]
     cuts = round(REGIONS ** (1 / len(axes)))
-    if min(noise.shape[axis] for axis in axes) < cuts:
+    if min(terms.shape[axis] for axis in axes) < cuts:
         sums, axes, cuts = sums.ravel(), (0,), REGIONS
     for axis in axes:
         sums = np.add.reduceat(sums, np.arange(cuts) * sums.shape[axis] // cuts, axis)
@@ -96,7 +96,7 @@ def shifted(noise: FloatArray) -> FloatArray:
 
 def power_error(noise: FloatArray) -> float:
     """The standard deviation of the mean square, over draws of Gaussian noise like this one."""
-    return math.hypot(*random_errors(noise, shifted(noise))) / math.sqrt(2)
+    return math.hypot(*random_errors(noise * shifted(noise))) / math.sqrt(2)
 
 
 def mean_product(first: FloatArray, second: FloatArray) -> float:

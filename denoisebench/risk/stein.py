@@ -46,6 +46,7 @@ class RiskEstimator:
         count = probes or min(math.ceil(_PROBED_SAMPLES / y.size), _MOST_PROBES)
         self._probes = [field.probe() for _ in range(count)]
         self._y, self._power, self._size, self._draw = y, field.power, field.size, field.draw()
+        self._signs = field.signs(y.shape)
         # A level that was estimated has already met the chance in this draw's power.
         self._shared_error = max(self._doubt * field.power, power_error(self._draw))
 
@@ -60,17 +61,20 @@ class RiskEstimator:
         estimate = denoise(y.copy()).copy() if estimate is None else estimate
         response = estimate - y
         residual, passed = mean_product(response, response), 0.0
-        # The variance of Stein's estimate (Bellec and Zhang, 2021), with that of the probes.
-        spread = math.sqrt((1 + 2 / count) / count) / self._size
-        for nudge, weights in self._probes:
+        # Stein's estimate errs by noise · response (Bellec and Zhang, 2021), and the probes by the
+        # terms of their own sum. Fresh draws and signs simulate both.
+        spread, terms = math.sqrt((1 + 1 / count) / count) / self._size, np.zeros(y.shape)
+        for index, (nudge, weights) in enumerate(self._probes):
             change = denoise(y + nudge) - estimate
             passed += mean_product(weights, change) / count
             change -= nudge
             response += spread * change
+            terms += np.roll(self._signs, index) * weights * change / count
+        errors = np.add(random_errors(self._draw * response), random_errors(terms))
         return Risk(
             mse=residual + 2 * passed - self._power,
             noise_power=self._power,
             shared_error=self._shared_error,
             model_error=2 * self._doubt * passed,
-            random_errors=random_errors(self._draw, response),
+            random_errors=errors.tolist(),
         )

@@ -203,3 +203,9 @@ def test_a_large_image_is_sampled_all_over(rng):
 def test_bad_input_is_refused(y):
     with pytest.raises(InputError):
         estimate_noise(y)
+
+
+def test_a_clean_drawing_on_a_ramp_has_no_noise():
+    rows, columns = np.mgrid[:64, :64]
+    drawing = 0.25 + 0.5 * (np.hypot(rows - 32, columns - 28) < 18) + columns / 640
+    assert estimate_noise(drawing).sigma == estimate_noise(np.rint(255 * drawing)).sigma == 0

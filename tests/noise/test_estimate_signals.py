@@ -102,3 +102,9 @@ def test_any_length_will_do(length, rng):
     assert estimate_noise(np.full(length, 7.0)).sigma == 0
     sigmas = [estimate_sigma(rng.normal(size=length)) for _ in range(15 if length < 999 else 1)]
     assert length < 3 or np.median(sigmas) == pytest.approx(1, abs=0.15)
+
+
+def test_counts_with_a_few_narrow_peaks_are_known_for_counts(rng):
+    rate = 2 + 30 * (1 / (1 + ((np.arange(1500)[:, None] - [200, 700, 1300]) / 10) ** 2)).sum(1)
+    assert all(estimate_noise(rng.poisson(rate)).photon == 1 for _ in range(10))
+    assert not estimate_noise(np.rint(rng.normal(rate + 10, 2))).photon

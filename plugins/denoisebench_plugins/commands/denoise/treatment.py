@@ -119,7 +119,10 @@ class Treatment:
         settings = "".join(
             f" --with {key}={value}".replace(", ", ",") for key, value in self.params.items()
         )
-        gain = f" The expected gain is about {self.risk.gain:.1f} dB." if self.risk else ""
+        gain = ""
+        if risk := self.risk:
+            is_near_zero = risk.mse < 2 * risk.shared_error
+            gain = f" The expected gain is about {risk.gain:.1f} dB{', or more' * is_near_zero}."
         return f"Denoised {name} with {self.use}{settings} at {level}.{gain}"
 
 

@@ -1,0 +1,136 @@
+"""From noisy files to a ranking, a report and a gate."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import pywt
+
+import denoisebench
+from denoisebench import Dataset, InputError, Noisy
+from denoisebench.analysis.scores import tabulate
+from denoisebench.gate.comparison import compare
+from denoisebench.gate.history import entry_of
+from denoisebench.gate.snapshot import snapshot_of
+from denoisebench.report.document import Statement
+from denoisebench.report.sections.outline import compose
+
+BLOCKS = pywt.data.demo_signal("Blocks", 2048)
+METHODS = ["identity", {"use": "gaussian-blur", "tune": "held-out"}, "potts"]
+
+
+def source(folder, label, **options):
+    options = {"path": folder / "a", "data_range": [-2, 6]} | options
+    return {"use": "noisy", "label": label, "with": json.loads(json.dumps(options, default=str))}
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder, rng = tmp_path_factory.mktemp("captures"), np.random.default_rng(0)
+    for name in ("a", "b"):
+        (folder / name).mkdir()
+        np.save(folder / name / "blocks.npy", rng.normal(BLOCKS, 0.4))
+    np.save(folder / "flat.npy", np.ones(500))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def run(folder):
+    sources = [
+        source(folder, "once"),
+        source(folder, "twice", captures=folder / "b"),
+        source(folder, "overstated", sigma=0.6),
+        source(folder, "flat", path=folder / "flat.npy"),
+        {"use": "files", "label": "mistaken", "with": {"path": str(folder / "a"), "window": 1024}},
+    ]
+    suite = {"sources": sources, "noise": {"sigma": 0.4}, "denoisers": METHODS}
+    suite["metrics"] = ["snr-gain", "psnr", "mse", "ssim"]
+    return denoisebench.run(suite, jobs=1, out=folder / "run")
+
+
+def findings(run):
+    blocks = (block for section in compose(run, brief=True).sections for block in section.blocks)
+    return {block.lead: block.text for block in blocks if isinstance(block, Statement)}
+
+
+def test_the_true_best_wins_and_its_error_is_estimated(run, folder):
+    said = findings(run)
+    assert said["once"].startswith("potts has the best estimated SNR gain")
+    assert said["twice"].startswith("potts has the best estimated SNR gain")
+    rows = run.results[run.results["source"] == "twice"].set_index("method")
+    assert rows["mse"]["identity"] == pytest.approx(0.16, rel=0.1)
+    assert json.loads(rows["params"]["gaussian-blur"])["width"] > 1.2
+    assert rows["tuning"]["gaussian-blur"] == "noisy data"
+    assert rows["ssim"].isna().all()
+    assert "ssim: it cannot be estimated" in rows["message"]["potts"]
+
+
+def test_data_that_supports_no_ranking_has_no_winner(run):
+    said = findings(run)
+    assert "far below zero" in said["overstated"]
+    assert "no noise was found" in said["flat"]
+    assert not any(scores.ranking.best.any() for scores in tabulate(run)[2:4])
+
+
+def test_noisy_files_that_pass_for_clean_ones_are_pointed_out(run):
+    said = findings(run)["Not clean"].removeprefix(
+        "mistaken seems to be noisy already, with a σ of"
+    )
+    assert float(said.split()[1].rstrip(".")) == pytest.approx(0.4, rel=0.1)
+
+
+def test_estimates_are_marked_and_open_again(run, folder):
+    stored = denoisebench.load(folder / "run").results
+    assert stored.equals(run.results)
+    bases = stored.groupby("source")["scored_by"].first()
+    assert [*bases[["once", "twice", "mistaken"]]] == ["noise model", "captures", "clean data"]
+    page = repr(compose(run).text_only())
+    assert "once: estimated PSNR" in page
+    assert "mistaken: SNR gain" in page
+    assert "once: the noise model" in page
+    assert "≈" in page
+
+
+def test_the_gate_sees_an_estimated_loss_and_says_what_it_is(run):
+    old = snapshot_of(run)
+    worse = snapshot_of(replace(run, results=run.results.assign(psnr=run.results["psnr"] - 1)))
+    assert compare(old, old).exit_code == 0
+    assert any("once (estimated)" in each.where for each in compare(old, worse).findings)
+    assert "twice (estimated)" in {m.source for m in entry_of(old, commit="a", created="").means}
+
+
+def test_nothing_learns_from_noisy_data(folder):
+    learner = {"use": "qmap-learned", "train": source(folder, "noisy")}
+    with pytest.raises(InputError, match="no clean data to learn from"):
+        denoisebench.run(
+            {
+                "sources": ["markov"],
+                "noise": {"sigma": 1},
+                "denoisers": [learner],
+                "metrics": ["mse"],
+            }
+        )
+
+
+def test_intervals_of_differences_cover_the_truth():
+    rng, clean = np.random.default_rng(1), pywt.data.demo_signal("Doppler", 512)
+    draws = {str(at): rng.normal(clean, 0.1) for at in range(60)}
+
+    def repeated():
+        return Dataset(list(draws), lambda name: Noisy(draws[name]), data_range=(0, 1))
+
+    methods = ["gaussian-blur", "hard-threshold"]
+    run = denoisebench.run(
+        {"sources": [repeated], "denoisers": methods, "metrics": ["psnr", "mse"]}
+    )
+    covered = []
+    for name, rows in run.results.groupby("item"):
+        first, second = (
+            np.mean((denoisebench.denoise(method, draws[name]) - clean) ** 2) for method in methods
+        )
+        standings = tabulate(replace(run, results=rows))[0].standings
+        truths = {"psnr": 10 * np.log10(second / first), "mse": first - second}
+        intervals = {metric: standings[metric].difference(1)[0, 0] for metric in truths}
+        covered.append([each.low <= truths[m] <= each.high for m, each in intervals.items()])
+    assert np.mean(covered, axis=0).min() >= 0.9
