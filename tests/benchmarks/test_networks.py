@@ -33,7 +33,7 @@ def test_in_pytorch(benchmark, monkeypatch, name, side):
             x = torch.nn.functional.conv2d(x.relu_() if n else x, kernel, bias, padding=1)
         return x[0].numpy()
 
-    def convolutions(layers):
+    def convolutions(layers, stride=1):
         return partial(run, [[torch.tensor(part.copy()) for part in layer] for layer in layers])
 
     module, network = NETWORKS[name]

@@ -31,7 +31,9 @@ class Ffdnet:
     """
 
     def __init__(self) -> None:
-        self._networks = {name: Convolutions(read_layers(path)) for name, path in weights().items()}
+        self._networks = {
+            name: Convolutions(read_layers(path), stride=2) for name, path in weights().items()
+        }
 
     def __call__(self, y: FloatArray, sigma: float) -> FloatArray:
         return within_training_range(self._denoise, y, sigma, greatest_sigma=75 / 255)

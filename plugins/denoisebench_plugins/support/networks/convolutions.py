@@ -12,7 +12,7 @@ from denoisebench_plugins.support.imaging.colour import Planes
 from denoisebench_plugins.support.imaging.tiles import tiles_of
 
 TILE = 512
-"""The longest side of a tile, without its halo."""
+"""The longest side of a tile in the image's pixels, without its halo."""
 
 _FLOAT32_TAG = bytes(4)
 """In ncnn's format, this precedes a kernel that is not quantised."""
@@ -42,11 +42,15 @@ def read_layers(path: Path) -> list[Layer]:
 
 
 class Convolutions:
-    """Layers with a ReLU between each two, on `NUMBA_NUM_THREADS` threads."""
+    """Layers with a ReLU between each two, on `NUMBA_NUM_THREADS` threads.
 
-    def __init__(self, layers: Sequence[Layer]) -> None:
+    `stride` is how many of the image's pixels, each way, one value of a plane stands for.
+    """
+
+    def __init__(self, layers: Sequence[Layer], stride: int = 1) -> None:
         import ncnn
 
+        self._side = TILE // stride
         self._depth, self._outputs = len(layers), layers[-1].bias.size
         self._net = ncnn.Net()
         options = self._net.opt
@@ -62,7 +66,10 @@ class Convolutions:
     def __call__(self, planes: Planes) -> Planes:
         """Tiles overlap by all that an output pixel sees, so they leave no seam."""
         output = np.empty((self._outputs, *planes.shape[1:]), np.float32)
-        for rows, columns in tiles_of(planes.shape[1:], TILE, halo=self._depth):
+        tiles = tiles_of(planes.shape[1:], self._side, halo=self._depth)
+        # ncnn keeps its buffers, and those of the largest tile serve all the others.
+        tiles.sort(key=lambda tile: -planes[:, tile[0].read, tile[1].read].size)
+        for rows, columns in tiles:
             tile = self._run(np.ascontiguousarray(planes[:, rows.read, columns.read]))
             output[:, rows.write, columns.write] = tile[:, rows.keep, columns.keep]
         return output
