@@ -2,8 +2,8 @@ description: >-
   Table I of Zhou and Jalali, "Denoising of structured random processes", measured beside the
   printed values. The printed Thresh column equals the PSNR of the noisy input, so it is checked
   against identity, and shown for context beside a working hard threshold. Coins needs no
-  download, and no default prior learns from it. qmap-vq is Q-MAP with a learned quantiser; it is
-  not in the paper, and must beat the printed BM3D column.
+  download, and no default prior learns from it. qmap-vq is the best denoiser that we know of without
+  a network. It is not the paper's estimator, and must beat the printed BM3D column.
 repeats: 4  # One draw moves a score by about 0.05 dB, which is as much as a tolerance below.
 sources:
   - use: set12

@@ -1,4 +1,4 @@
-"""`dncnn` and `ffdnet` on one thread, beside the same weights in PyTorch."""
+"""`dncnn` and `ffdnet` on one thread, beside the same weights in PyTorch, and `bm3d`."""
 
 from functools import partial
 
@@ -10,18 +10,28 @@ from tests.benchmarks.test_image_denoisers import measure
 
 NETWORKS = {"dncnn": (dncnn, dncnn.Dncnn), "ffdnet": (ffdnet, ffdnet.Ffdnet)}
 
-pytestmark = [
-    pytest.mark.usefixtures("data_folder"),
-    pytest.mark.parametrize("side", [256, 512]),
-    pytest.mark.parametrize("name", NETWORKS),
-]
+pytestmark = [pytest.mark.usefixtures("data_folder"), pytest.mark.parametrize("name", NETWORKS)]
 
 
-def test_in_ncnn(benchmark, monkeypatch, name, side):
+@pytest.fixture(autouse=True)
+def _one_thread(monkeypatch):
     monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", 1)
+
+
+@pytest.mark.parametrize("side", [256, 512])
+def test_in_ncnn(benchmark, name, side):
     measure(benchmark, name, NETWORKS[name][1](), side)
 
 
+def test_the_bm3d_package(benchmark, name):
+    pytest.importorskip("bm3d")
+    from denoisebench_plugins.denoisers.bm3d_reference import bm3d_reference
+
+    benchmark.extra_info.update(peer="PyPI bm3d")
+    measure(benchmark, name, bm3d_reference, 256, rounds=2)
+
+
+@pytest.mark.parametrize("side", [256, 512])
 def test_in_pytorch(benchmark, monkeypatch, name, side):
     torch = pytest.importorskip("torch")
     torch.set_num_threads(1)

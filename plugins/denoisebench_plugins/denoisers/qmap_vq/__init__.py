@@ -1,4 +1,4 @@
-"""Q-MAP with a learned vector quantiser."""
+"""A denoiser with a learned vector quantiser. It grew from Q-MAP, but is not that estimator."""
 
 from collections.abc import Sequence
 from functools import cache, partial
@@ -23,9 +23,9 @@ _shipped_stages = cache(partial(load_stages, SHIPPED))
     accepts=["gray", "colour"],
     tune={"strength": Range(0.7, 1.4)},
     train="optional",
-    citation="After the Q-MAP denoiser of Zhou and Jalali. It borrows from RAISR (Romano, Isidoro "
-    "and Milanfar, 2017), BM3D (Dabov, Foi, Katkovnik and Egiazarian, 2007) and NL-Ridge "
-    "(Herbreteau and Kervrann, 2022).",
+    citation="Prompted by Zhou and Jalali's Q-MAP, but not their estimator. It borrows from RAISR "
+    "(Romano, Isidoro and Milanfar, 2017), BM3D (Dabov, Foi, Katkovnik and Egiazarian, 2007) and "
+    "NL-Ridge (Herbreteau and Kervrann, 2022).",
     terms="The shipped model was trained on Train400, whose images are for non-commercial research "
     "and education. `denoisebench train-vq` trains one on other images. The `best` preset runs "
     "bm3d; see its terms.",
@@ -33,6 +33,7 @@ _shipped_stages = cache(partial(load_stages, SHIPPED))
 class QmapVq:
     """Quantise each patch into a learned cell, and apply that cell's learned linear estimator.
 
+    It is the best that we know of without a network, and is not Zhou and Jalali's estimator.
     One model serves every σ. It learned from 4 to 90 gray levels. It uses the noise model.
 
     Args:

@@ -24,6 +24,4 @@ class Model(NamedTuple):
 def require_packages(user: str, extra: str, *modules: str) -> None:
     """Refuse to go on without the packages of an extra. They are not imported."""
     if missing := [name for name in modules if find_spec(name) is None]:
-        raise Unavailable(
-            f"{user} needs {' and '.join(missing)}: pip install '.[{extra}]'"
-        )
+        raise Unavailable(f"{user} needs {' and '.join(missing)}: pip install '.[{extra}]'")
