@@ -13,8 +13,9 @@ from denoisebench.api.errors import InputError
 from denoisebench.cache.imports import reach_of
 from denoisebench.cache.keys import Stamps, joint_key, key_of, stamp_of
 from denoisebench.cache.libraries import Libraries
-from denoisebench.components.component import Component, Imported
+from denoisebench.components.component import Component
 from denoisebench.components.params import check_params, leaves
+from denoisebench.components.targets import Imported
 
 MAX_NAMED_FILES = 200_000
 

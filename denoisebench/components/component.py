@@ -1,19 +1,14 @@
 """A component, and how a name, an import path or a file becomes one."""
 
 import inspect
-import io
-import pkgutil
 import sys
-import threading
 from collections.abc import Callable, Mapping
-from contextlib import redirect_stdout
 from dataclasses import dataclass, fields
 from functools import cached_property
-from operator import attrgetter
 from pathlib import Path
 from typing import Annotated, Any
 
-from denoisebench.api.errors import InputError, MissingModule, did_you_mean
+from denoisebench.api.errors import InputError
 from denoisebench.api.text import name_of
 from denoisebench.api.traits import Kind, Traits, traits_of
 from denoisebench.components.library import can_take_sigma, is_continuous, library_signature
@@ -21,24 +16,12 @@ from denoisebench.components.origins import is_library
 from denoisebench.components.registry import Registry
 from denoisebench.components.scope import Scope
 from denoisebench.components.signature import ADJUSTMENTS, DATA, OF_LEVEL, REQUIRED, Signature
+from denoisebench.components.targets import Imported, import_path, import_target
 
 Target = str | Callable[..., Any]
 
 _SETTABLE = ("noise", "sample_rate")
 """The reserved arguments that a suite may set."""
-
-_REDIRECTING = threading.RLock()
-"""Two threads that redirected stdout at once would restore it in the wrong order."""
-
-
-@dataclass(frozen=True, eq=False)
-class Imported:
-    """Something taken from a module, and the scope in which its code must run."""
-
-    value: Any
-    module: str | None
-    """None for an object that was handed over."""
-    scope: Scope
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +43,7 @@ class Component:
     def find(cls, kind: Kind, use: Target, folder: Path, registry: Registry) -> "Component":
         """The component that a name, an import path, a file or a callable stands for."""
         if not isinstance(use, str):
-            return cls(kind, name_of(use), _import_path(use) or use, handle=id(use))
+            return cls(kind, name_of(use), import_path(use) or use, handle=id(use))
         if ":" in use:
             return cls(kind, use, use, folder)
         listing = registry.find(kind, use.strip())
@@ -211,36 +194,3 @@ class Component:
         is_bound = isinstance(inspect.getattr_static(cls, name), staticmethod | classmethod)
         data = data if is_bound else ("self", *data)
         return Signature.of(getattr(cls, name), self.kind, data, more)
-
-
-def import_target(target: str, folder: Path | None) -> Imported:
-    """Import `module:attribute` or `file.py:attribute`."""
-    where, _, attribute = (part.strip() for part in target.rpartition(":"))
-    if not where or not attribute:
-        raise InputError(f"expected module:name or file.py:name, not {target!r}")
-    file = folder / Path(where).expanduser() if folder and where.endswith(".py") else None
-    if file and not file.is_file():
-        raise InputError(f"there is no file {file}")
-    scope = Scope(file.parent.resolve() if file else folder)
-    try:
-        # What a module prints on import would garble the display.
-        with scope, _REDIRECTING, redirect_stdout(io.TextIOWrapper(io.BytesIO(), encoding="utf-8")):
-            module = scope.import_file(file) if file else pkgutil.resolve_name(f"{where}:")
-            if not hasattr(module, first := attribute.partition(".")[0]):
-                public = (name for name in vars(module) if not name.startswith("_"))
-                raise InputError(f"{where} has no {first!r}; {did_you_mean(first, public)}")
-            return Imported(attrgetter(attribute)(module), module.__name__, scope)
-    except InputError:
-        raise
-    except (Exception, SystemExit) as error:
-        refusal = MissingModule if isinstance(error, ImportError) else InputError
-        raise refusal(f"cannot import {where}: {type(error).__name__}: {error}") from error
-
-
-def _import_path(function: Callable[..., Any]) -> str | None:
-    """The import path of a library's callable, whose results can then be cached."""
-    module = sys.modules.get(getattr(function, "__module__", None) or "")
-    name = getattr(function, "__qualname__", "")
-    if module is None or module.__spec__ is None or getattr(module, name, None) is not function:
-        return None
-    return f"{module.__name__}:{name}" if is_library(module.__spec__) else None

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from denoisebench.api.errors import InputError, did_you_mean
-from denoisebench.components.component import Component, Imported, import_target
+from denoisebench.components.component import Component
 from denoisebench.components.signature import REQUIRED
+from denoisebench.components.targets import Imported, import_target
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter

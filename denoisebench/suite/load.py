@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -19,6 +18,7 @@ from denoisebench.suite.contents import Contents
 from denoisebench.suite.entry import Entry
 from denoisebench.suite.fields import BaseSection
 from denoisebench.suite.importing import Importer
+from denoisebench.suite.per_level import check_levels
 from denoisebench.suite.problems import Problems
 from denoisebench.suite.reading import Location, RawSuite, read_suite
 from denoisebench.suite.report import ReportSection
@@ -117,7 +117,7 @@ def load_suite(suite: SuiteLike, hosts: Hosts | None = None, *, denoisers: bool 
             problems.add(entry.location, f"{entry.name!r} is a column of the results already")
     levels = {level for noise in noises for level in noise.section.levels}
     for entry in methods:
-        _check_levels(entry, levels or {0.0}, problems)
+        check_levels(entry, levels or {0.0}, problems)
         if entry.tuning and (metric := entry.tuning.metric) and metric not in names:
             message = f"{metric!r} is not among the suite's metrics; {did_you_mean(metric, names)}"
             problems.add((*entry.location, "tune", "metric"), message)
@@ -152,18 +152,6 @@ def _well_formed(
     for index, entry in enumerate(found if is_list else [found]):
         with suppress(ValidationError):
             yield shape.model_validate(entry, extra="ignore"), (key, index) if is_list else (key,)
-
-
-def _check_levels(entry: Entry, levels: set[float], problems: Problems) -> None:
-    """`per_level` may have levels to spare, unless one of them could be a mistyped one."""
-    at, spare = (*entry.location, "per_level"), entry.per_level.keys() - levels
-    if spare and levels - entry.per_level.keys():
-        known = ", ".join(f"{level:g}" for level in sorted(levels))
-        problems.add((*at, min(spare)), f"the suite has no level {min(spare):g}; it has {known}")
-        return
-    for level, name in product(sorted(levels), entry.needs_per_level):
-        if name not in entry.per_level.get(level, {}):
-            problems.add(at, f"{entry.label} needs the parameter {name!r} at the level {level:g}")
 
 
 def _check_distinct(entries: Sequence[Entry], problems: Problems) -> None:

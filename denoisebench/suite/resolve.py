@@ -18,6 +18,7 @@ from denoisebench.components.params import check_params, leaves
 from denoisebench.components.registry import Registry
 from denoisebench.components.signature import RESERVED
 from denoisebench.evaluation.slices import sliced_traits
+from denoisebench.suite import per_level
 from denoisebench.suite.entry import Entry, Space, Tuning
 from denoisebench.suite.problems import Problems
 from denoisebench.suite.reading import Location
@@ -76,12 +77,13 @@ class Resolver:
             fits_each_level=component.fits_each_level,
             per_level=getattr(section, "per_level", {}),
         )
+        per_level.check_values(shared, self._folder, self._problems)
         entries = []
         with self._problems.at((*at, "sweep")):
             entries = list(self._points(shared, getattr(section, "sweep", {})))
         if component.traits.prepare and not self._problems.found:
             for entry in entries:
-                for params in (entry.params, *_by_level(entry.params, entry).values()):
+                for params in (entry.params, *per_level.params_by_level(entry, entry.params)):
                     component.prepare(check_params(component, params, self._folder).values)
         return entries
 
@@ -96,22 +98,18 @@ class Resolver:
         for name in sweep.keys() & entry.params.keys():
             self._problems.add((*at, "sweep", name), f"{name!r} is in both `with` and `sweep`")
         is_ours = component.is_built_in and not component.traits.isolated
-        set_by_level = _names_by_level(entry.per_level)
+        set_by_level = per_level.names_in(entry.per_level)
         for name in sweep.keys() & set_by_level:
             self._problems.add((*at, "sweep", name), f"{name!r} is in both `per_level` and `sweep`")
         for values in itertools.product(*sweep.values()):
             swept = dict(zip(sweep, values, strict=True))
-            by_level = _by_level(params := entry.params | swept, entry)
-            settings = [*_settings(params, space), *by_level.values()]
+            by_level = per_level.params_by_level(entry, params := entry.params | swept)
+            settings = [*_settings(params, space), *by_level]
             checked = [check_params(component, each, self._folder) for each in settings]
             lacking = [name for name, _ in checked[0].problems if name in set_by_level - {*params}]
             for name, message in checked[0].problems:
                 if name not in space and name not in lacking:  # Those will be supplied.
                     self._problems.add((*at, "sweep" if name in sweep else "with", name), message)
-            for level, own in zip(by_level, checked[len(checked) - len(by_level) :], strict=True):
-                for name, message in own.problems:
-                    if name in entry.per_level[level]:
-                        self._problems.add((*at, "per_level", level, name), message)
             is_sliced = "by_slice" in component.adjustments and checked[0].values.get("by_slice")
             given = list(leaves([each.values for each in checked]))
             yield replace(
@@ -123,13 +121,13 @@ class Resolver:
                 paths=frozenset(leaf for leaf in given if isinstance(leaf, Path)),
                 fingerprint=self._fingerprinter.of(component, settings),
                 is_built_in=is_ours and not any(map(callable, given)),
-                gpu=_gpu(component, [params, *by_level.values()]),
+                gpu=_gpu(component, [params, *by_level]),
             )
 
     def _tuning(
         self, component: Component, section: DenoiserSection, tune: TuningSection, at: Location
     ) -> Tuning:
-        fixed = section.params.keys() | section.sweep.keys() | _names_by_level(section.per_level)
+        fixed = section.params.keys() | section.sweep.keys() | per_level.names_in(section.per_level)
         given: Space = {name: Range(*ends) for name, ends in tune.ranges.items()} | tune.choices
         if clash := sorted((fixed & given.keys()) | (tune.ranges.keys() & tune.choices.keys())):
             raise InputError(f"{clash[0]!r} is given more than one of a value, a range and choices")
@@ -174,14 +172,6 @@ def _gpu(component: Component, settings: Sequence[Mapping[str, Any]]) -> str:
     default = getattr(component.parameters.get("device"), "default", "")
     devices = (str(params.get("device", default)) for params in settings)
     return next(filter(_GPU.fullmatch, devices), "")
-
-
-def _by_level(params: Mapping[str, Any], entry: Entry) -> dict[float, Mapping[str, Any]]:
-    return {level: {**params, **own} for level, own in entry.per_level.items()}
-
-
-def _names_by_level(per_level: Mapping[float, Mapping[str, Any]]) -> set[str]:
-    return {name for own in per_level.values() for name in own}
 
 
 def _settings(params: Mapping[str, Any], space: Space) -> list[Mapping[str, Any]]:
