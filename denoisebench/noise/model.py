@@ -35,6 +35,8 @@ class NoiseModel:
     """
     impulses: float = 0.0
     """The share of samples that were replaced by an end of the data's range."""
+    ends: tuple[float, float] | None = None
+    """The two values that impulses take, if they are not the ends of that range."""
     origin: Literal["declared", "assumed", "estimated"] = "declared"
     """Stated by the noise that was added, taken for granted, or found from the noisy data."""
 

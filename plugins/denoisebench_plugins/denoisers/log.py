@@ -10,7 +10,12 @@ from denoisebench_plugins.models.sparse import CITATION
 from denoisebench_plugins.models.sparse.banded import check_weight, solve_banded
 from denoisebench_plugins.models.sparse.operators import DERIVATIVE
 from denoisebench_plugins.support.signals.risk import least_risk
-from denoisebench_plugins.support.signals.variational import OperatorChoice, Weight, chosen_operator
+from denoisebench_plugins.support.signals.variational import (
+    OperatorChoice,
+    Weight,
+    chosen_filter,
+    starting_from_rest,
+)
 
 MAX_SWEEPS = 100_000
 _TOLERANCE = 1e-9
@@ -29,6 +34,7 @@ def log(
     tau: Weight | None = None,
     scale: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None,
     operator: OperatorChoice = DERIVATIVE,
+    from_rest: bool = False,
     model: object = None,
 ) -> FloatArray:
     """Log regularisation: minimise Σ (y[k] − s[k])² + τ Σ log(1 + (s[k] − s[k−1])²).
@@ -41,8 +47,9 @@ def log(
             paper, when `tau` is given; otherwise it is σ, which suits data in any units.
         operator: Penalise the generalised increments of this operator: its coefficients
             `[λ0, λ1, ...]`, or `source` for the source's own.
+        from_rest: Penalise a signal's first sample too, as an increment from zero.
     """
-    d = chosen_operator(operator, model).filter
+    d = chosen_filter(operator, model)
     unit = scale or (sigma if tau is None else 1.0)
 
     def solve(signal: FloatArray, weight: float) -> FloatArray:
@@ -54,7 +61,8 @@ def log(
             increments, tuple(d.tolist()), weight / unit / unit, MAX_SWEEPS
         )
 
-    return least_risk(solve, y, sigma, start=2 * sigma**2) if tau is None else solve(y, tau)
+    solver = starting_from_rest(solve, d) if from_rest else solve
+    return least_risk(solver, y, sigma, start=2 * sigma**2) if tau is None else solver(y, tau)
 
 
 @kernel

@@ -6,9 +6,9 @@ from functools import lru_cache
 import numpy as np
 
 from denoisebench import FloatArray, Skip, component, kernel
+from denoisebench_plugins.models.law import Law
 from denoisebench_plugins.models.structured import CITATION
 from denoisebench_plugins.models.structured.iid import IidModel
-from denoisebench_plugins.models.structured.law import Law
 from denoisebench_plugins.support.signals.cells import Bits, best_cells, cell_ends
 from denoisebench_plugins.support.signals.penalty import (
     TUNE,

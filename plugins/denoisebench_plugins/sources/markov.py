@@ -6,8 +6,8 @@ from typing import Annotated
 from pydantic import Field, FiniteFloat, PositiveInt
 
 from denoisebench import Synthetic, component
+from denoisebench_plugins.models.law import Law, share_out
 from denoisebench_plugins.models.structured import CITATION
-from denoisebench_plugins.models.structured.law import Law, share_out
 from denoisebench_plugins.models.structured.markov import IDENTITY, Affine, MarkovModel
 from denoisebench_plugins.support.datasets.synthetic import Length, Weights, draws_from
 

@@ -9,7 +9,12 @@ from denoisebench_plugins.denoisers.tv.trend import filter_trend
 from denoisebench_plugins.models.sparse import CITATION
 from denoisebench_plugins.models.sparse.operators import DERIVATIVE
 from denoisebench_plugins.support.signals.risk import least_risk
-from denoisebench_plugins.support.signals.variational import OperatorChoice, Weight, chosen_operator
+from denoisebench_plugins.support.signals.variational import (
+    OperatorChoice,
+    Weight,
+    chosen_filter,
+    starting_from_rest,
+)
 
 
 @component(
@@ -24,6 +29,7 @@ def tv(
     *,
     tau: Weight | None = None,
     operator: OperatorChoice = DERIVATIVE,
+    from_rest: bool = False,
     model: object = None,
 ) -> FloatArray:
     """Total variation: minimise Σ (y[k] − s[k])² + τ Σ |s[k] − s[k−1]|.
@@ -36,8 +42,9 @@ def tv(
             for an image, a multiple of σ that falls as the image's detail rises.
         operator: Penalise a signal's generalised increments under this operator: its coefficients
             `[λ0, λ1, ...]`, or `source` for the source's own.
+        from_rest: Penalise a signal's first sample too, as an increment from zero.
     """
-    d = chosen_operator(operator, model).filter
+    d = chosen_filter(operator, model)
     differences = d.tolist() == [1, -1]
     if y.ndim > 1:
         if not differences:
@@ -56,7 +63,8 @@ def tv(
             return taut_string(signal, weight / 2)
         return filter_trend(signal, weight / 2, d)
 
-    return least_risk(solve, y, sigma, start=2 * sigma) if tau is None else solve(y, tau)
+    solver = starting_from_rest(solve, d) if from_rest else solve
+    return least_risk(solver, y, sigma, start=2 * sigma) if tau is None else solver(y, tau)
 
 
 def _image_tau(y: FloatArray, sigma: float) -> float:

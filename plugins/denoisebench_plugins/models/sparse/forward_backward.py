@@ -4,22 +4,16 @@ A step from one sample to the next multiplies by the likelihood, moves each stat
 and convolves with the law of the increment. The backward step is the exact transpose.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from denoisebench import FloatArray, kernel
+from denoisebench_plugins.models.sparse.interpolation import LAGRANGE, TAPS
 
 UNROLL = 8
 """Window widths are multiples of this, so that the convolution runs in whole vectors."""
-TAPS = 8
-"""How many lattice points share a state that lands between them."""
-
-_LAGRANGE = np.array(
-    [(-1) ** (tap + 1) * math.comb(TAPS - 1, tap) / math.factorial(TAPS - 1) for tap in range(TAPS)]
-)
 
 
 class Chain(NamedTuple):
@@ -115,7 +109,7 @@ def _stencil(state: int, width: int, pole: float, drift: float, shares: FloatArr
     x = image - start + (TAPS // 2 - 1)
     before = after = 1.0
     for tap in range(TAPS):
-        shares[tap] = _LAGRANGE[tap] * before
+        shares[tap] = LAGRANGE[tap] * before
         before *= x - tap
     for tap in range(TAPS - 1, -1, -1):
         shares[tap] *= after

@@ -7,33 +7,66 @@ are band-limited, and some may be negative. So a sharp peak in the prior needs n
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from denoisebench import FloatArray
+from denoisebench_plugins.models.sparse.first_order import Weights
 from denoisebench_plugins.models.sparse.fourier import BAND_EDGE, RINGING, frequency_rule, taper
-from denoisebench_plugins.models.sparse.innovations import AlphaStable, ImpulsivePoisson
+from denoisebench_plugins.models.sparse.innovations import AlphaStable, Gaussian, ImpulsivePoisson
+from denoisebench_plugins.models.sparse.stable import stable_density
 
 if TYPE_CHECKING:
     from denoisebench_plugins.models.sparse.process import SparseProcess
-from denoisebench_plugins.models.sparse.stable import stable_density
-
-Weights = Callable[[FloatArray], FloatArray]
 
 _MAX_TABLE = 2**16
 _FLOOR = 1e-17
 
 
+@dataclass(frozen=True)
+class Discretised:
+    """The samples of a process under an operator of order 1, as a `FirstOrder`."""
+
+    process: SparseProcess
+    is_from_rest: bool = False
+    drift = 0.0
+
+    @property
+    def pole(self) -> float:
+        return -float(self.process.operator.filter[1])
+
+    @property
+    def scale(self) -> float:
+        pieces, _ = self.process.operator.quadrature
+        return float(self.process.innovation.scale * np.abs(pieces).max())
+
+    def span(self, tail: float) -> tuple[float, float]:
+        innovation, reach = self.process.innovation, -np.log(tail)
+        if isinstance(innovation, ImpulsivePoisson):
+            reach *= 1 + np.sqrt(innovation.rate)
+        elif isinstance(innovation, AlphaStable) and innovation.alpha < 2:
+            reach = np.exp(min(reach / innovation.alpha, 100))
+        return -reach * self.scale, reach * self.scale
+
+    def roughness(self, omega: FloatArray) -> FloatArray:
+        return -self.process.exponent(omega)
+
+    def weights(self, step: float) -> Weights:
+        return _lattice_weights(self.process, step)
+
+
 @lru_cache(maxsize=64)
-def lattice_weights(process: SparseProcess, step: float) -> Weights:
-    """The function from whole numbers j, of any size, to the weights w[j]."""
-    if isinstance(process.innovation, AlphaStable):
-        return _stable_weights(process.innovation, process, step)
-    assert isinstance(process.innovation, ImpulsivePoisson)
-    return _impulsive_weights(process.innovation, process, step)
+def _lattice_weights(process: SparseProcess, step: float) -> Weights:
+    match innovation := process.innovation:
+        case Gaussian(scale):
+            return _stable_weights(AlphaStable(2, scale / 2**0.5), process, step)
+        case AlphaStable():
+            return _stable_weights(innovation, process, step)
+        case ImpulsivePoisson():
+            return _impulsive_weights(innovation, process, step)
 
 
 def _stable_weights(innovation: AlphaStable, process: SparseProcess, step: float) -> Weights:

@@ -5,49 +5,37 @@ each sample's posterior. All samples share one lattice, which keeps an atom at u
 each has its own window on it around y[k], which makes a huge jump cost no more than a small one.
 """
 
-from __future__ import annotations
-
-from dataclasses import replace
-from functools import lru_cache
-from typing import TYPE_CHECKING
-
 import numpy as np
 from numpy.typing import NDArray
 
 from denoisebench import FloatArray, Skip
-from denoisebench_plugins.models.sparse.forward_backward import (
-    TAPS,
-    UNROLL,
-    Chain,
-    backward,
-    forward,
+from denoisebench_plugins.models.likelihood import WINDOW
+from denoisebench_plugins.models.sparse.first_order import (
+    AGREEMENT,
+    REFINEMENT,
+    FirstOrder,
+    central_weights,
+    first_level,
+    table_reach,
 )
-from denoisebench_plugins.models.sparse.lattice import lattice_weights
-from denoisebench_plugins.models.sparse.operators import Operator
+from denoisebench_plugins.models.sparse.forward_backward import UNROLL, Chain, backward, forward
+from denoisebench_plugins.models.sparse.interpolation import TAPS
 
-if TYPE_CHECKING:
-    from denoisebench_plugins.models.sparse.process import SparseProcess
-
-WINDOW = 6.5
-"""A window's half-width, in units of σ."""
-AGREEMENT = 1e-3
-"""Refinement stops when two successive lattices give estimates this close, in units of σ."""
 MAX_STATES = 4096
 
-_REFINEMENT = 2**0.5
 _BLOCK_STATES = 2**22
-_TABLE_REACH = 2**13
 _GOLDEN = 0.6180339887498949
 
 
-def posterior_mean(process: SparseProcess, y: FloatArray, sigma: float) -> FloatArray:
-    """Refine the lattice until the estimate stops changing."""
-    pole = -process.operator.filter[1]
-    unchanged = pole == 1 and np.ptp(y) == 0
-    if unchanged or y.size == 1 or sigma <= 1e-100 * process.innovation.scale:
+def posterior_mean(process: FirstOrder, y: FloatArray, sigma: float) -> FloatArray:
+    """Refine the lattice until the estimate stops changing. The pole must lie from −1 to 1."""
+    says_nothing = not process.is_from_rest and (
+        y.size == 1 or (process.pole == 1 and np.ptp(y) == 0)
+    )
+    if says_nothing or sigma <= 1e-100 * process.scale:
         return y.copy()
-    level, previous = _first_level(process, sigma, y.size), None
-    while 2 * WINDOW * _REFINEMENT**level < MAX_STATES:
+    level, previous = first_level(process, sigma, y.size), None
+    while 2 * WINDOW * REFINEMENT**level < MAX_STATES:
         shift = sigma * mean_shift(process, y, sigma, level)
         if previous is not None and np.abs(shift - previous).max() < AGREEMENT * sigma:
             return y + shift
@@ -58,35 +46,15 @@ def posterior_mean(process: SparseProcess, y: FloatArray, sigma: float) -> Float
     )
 
 
-@lru_cache(maxsize=256)
-def _first_level(process: SparseProcess, sigma: float, length: int) -> int:
-    """A lattice about as fine as the posterior is narrow.
-
-    Pooling m samples narrows it to σ/√m, until m increments add up to more than that. Starting any
-    coarser, two lattices could agree only because both snap the estimate to nearby points.
-    """
-    pole = -process.operator.filter[1]
-    pooled = _REFINEMENT ** np.arange(2 * np.log2(length))
-    drift = -pooled * process.exponent(np.sqrt(pooled) / sigma)
-    remembered = pooled * abs(np.log(pole)) < 1
-    longest = pooled[(drift < 2) & remembered].max(initial=1)
-    return max(2, int(np.log(np.sqrt(longest)) / np.log(_REFINEMENT)))
-
-
-def mean_shift(process: SparseProcess, y: FloatArray, sigma: float, level: int) -> FloatArray:
+def mean_shift(process: FirstOrder, y: FloatArray, sigma: float, level: int) -> FloatArray:
     """(E[s | y] − y)/σ, on the lattice of step σ/√2^level."""
-    pole = -process.operator.filter[1]
-    if pole > 1:
-        # Under a flat prior, an unstable process is a stable one in reverse.
-        constant, leading = process.operator.coefficients
-        mirror = replace(process, operator=Operator((-constant, leading)))
-        return mean_shift(mirror, y[::-1], sigma, level)[::-1]
-    spacing = _REFINEMENT**-level
+    pole, spacing = process.pole, REFINEMENT**-level
     step, width = sigma * spacing, UNROLL * int(np.ceil(2 * WINDOW / spacing / UNROLL))
     # Only increments enter, so a signal far from zero loses nothing to rounding.
-    increments = process.operator.increments(y) / step
-    # Staggering successive lattices keeps them from sharing an error.
-    offsets = np.cumsum(np.append(level * _GOLDEN, increments % 1)) % 1
+    increments = (y[1:] - pole * y[:-1]) / step
+    # Staggering successive lattices keeps them from sharing an error, but rest must be on each.
+    origin = y[0] / step if process.is_from_rest else level * _GOLDEN
+    offsets = np.cumsum(np.append(origin % 1, increments % 1)) % 1
     gaps = increments - offsets[1:] + pole * offsets[:-1]
     block = _BLOCK_STATES // width
 
@@ -99,8 +67,11 @@ def mean_shift(process: SparseProcess, y: FloatArray, sigma: float, level: int) 
         return chain, forward(chain, first)
 
     # A long signal keeps only each block's first message, and recomputes the rest on the way back.
-    starts = range(0, y.size - 1, block)
+    starts = range(0, max(y.size - 1, 1), block)
     firsts = [np.ones(width)]
+    if process.is_from_rest:
+        weights, (run,) = _weights(process, step, np.rint([origin - offsets[0]]), reach=width // 2)
+        firsts = [weights[run + 1 : run + 1 + width].copy()]
     for start in starts[:-1]:
         firsts.append(filtered(start, firsts[-1])[1][-1].copy())
     shift, future = np.empty(y.size), np.ones(width)
@@ -110,20 +81,14 @@ def mean_shift(process: SparseProcess, y: FloatArray, sigma: float, level: int) 
 
 
 def _weights(
-    process: SparseProcess, step: float, jumps: FloatArray, *, reach: int
+    process: FirstOrder, step: float, jumps: FloatArray, *, reach: int
 ) -> tuple[FloatArray, NDArray[np.intp]]:
     """Lattice weights, and where in them the run from jump − reach to jump + reach starts."""
-    weights = _central_weights(process, step)
-    far = np.abs(jumps) > _TABLE_REACH - reach
-    runs = np.where(far, 0, jumps + _TABLE_REACH - reach).astype(np.intp)
+    middle = table_reach(np.abs(jumps).max(initial=0) + reach)
+    weights, far = central_weights(process, step, middle), np.abs(jumps) > middle - reach
+    runs = np.where(far, 0, jumps + middle - reach).astype(np.intp)
     if far.any():
-        extra = lattice_weights(process, step)(jumps[far, None] + np.arange(-reach, reach + 1))
+        extra = process.weights(step)(jumps[far, None] + np.arange(-reach, reach + 1))
         runs[far] = weights.size + extra.shape[1] * np.arange(len(extra))
         weights = np.concatenate([weights, extra.ravel()])
     return weights, runs
-
-
-@lru_cache(maxsize=64)
-def _central_weights(process: SparseProcess, step: float) -> FloatArray:
-    half = lattice_weights(process, step)(np.arange(_TABLE_REACH + 1.0))
-    return np.concatenate([half[:0:-1], half])

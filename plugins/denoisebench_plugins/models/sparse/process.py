@@ -1,19 +1,21 @@
 """The model of Amini and Unser: a process s with L s = w, sampled at x = 0, 1, 2 and so on."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from denoisebench import Approximation, FloatArray, InputError
+from denoisebench_plugins.models.likelihood import Likelihood
 from denoisebench_plugins.models.sparse.innovations import AlphaStable, Gaussian, Innovation
+from denoisebench_plugins.models.sparse.lattice import Discretised
 from denoisebench_plugins.models.sparse.operators import Operator
 
 TOLERANCE = 0.005
 """The share of its MSE that a sampled posterior mean may owe to Monte Carlo error."""
 
-_MAX_MAGNITUDE = 1e150
+MAX_MAGNITUDE = 1e150
 
 
 @dataclass(frozen=True)
@@ -35,9 +37,9 @@ class SparseProcess:
         # Undoing the filter d is a triangular banded solve.
         bands = np.tile(self.operator.filter, (length, 1)).T
         samples, _ = dtbtrs(bands, increments[:length], uplo="L")
-        if not np.abs(samples).max() < _MAX_MAGNITUDE:
+        if not np.abs(samples).max() < MAX_MAGNITUDE:
             raise InputError(
-                f"a draw of {length} samples passed {_MAX_MAGNITUDE:g}: the operator is unstable, "
+                f"a draw of {length} samples passed {MAX_MAGNITUDE:g}: the operator is unstable, "
                 "or alpha is too small, for this length"
             )
         return np.asarray(samples)
@@ -84,7 +86,23 @@ class SparseProcess:
             return self.sampled_mean(y, sigma, np.random.default_rng(0)).estimate
         from denoisebench_plugins.models.sparse.message_passing import posterior_mean
 
-        return posterior_mean(self, y, sigma)
+        if self.operator.filter[1] < -1:
+            # Under a flat prior, an unstable process is a stable one in reverse.
+            constant, leading = self.operator.coefficients
+            mirror = Discretised(replace(self, operator=Operator((-constant, leading))))
+            return posterior_mean(mirror, y[::-1], sigma)[::-1]
+        return posterior_mean(Discretised(self), y, sigma)
+
+    def posterior_mean_under(self, y: FloatArray, likelihood: Likelihood) -> FloatArray | None:
+        """E[s | y] under other noise; None above first order."""
+        from denoisebench_plugins.models.sparse.any_likelihood import posterior_mean_under
+
+        if self.operator.order > 1:
+            return None
+        if not likelihood.missing(y)[0]:
+            return posterior_mean_under(Discretised(self), y, likelihood)
+        # A flat prior on a sample that is missing would leave it anywhere, and sources start at 0.
+        return np.append(0.0, posterior_mean_under(Discretised(self, True), y[1:], likelihood))
 
     def sampled_mean(
         self, y: FloatArray, sigma: float, rng: np.random.Generator, tolerance: float = TOLERANCE

@@ -7,12 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from denoisebench import FloatArray, kernel
+from denoisebench_plugins.models.law import Law
+from denoisebench_plugins.models.likelihood import Likelihood, similar
 from denoisebench_plugins.models.quadrature import panel_rule
-from denoisebench_plugins.models.structured.law import Law
 from denoisebench_plugins.models.structured.truncated_normal import truncated_normal
 
-_TAILS = 0.25 ** np.arange(4, 26)
-_QUANTILES = np.concatenate([_TAILS, np.arange(1, 64) / 64, 1 - _TAILS])
 _REACH = np.arange(-9, 11)
 """The edges of the quadrature panels around a sample, in units of σ."""
 _CHUNK = 20_000
@@ -59,11 +58,40 @@ class IidModel:
             on_atom = 1 / (1 + np.exp(np.log(self.q0) + evidence - atom_evidence))
         return np.asarray(mean + on_atom * (atom_mean - mean))
 
+    def posterior_mean_under(self, y: FloatArray, likelihood: Likelihood) -> FloatArray:
+        """E[x | y] under other noise, by quadrature."""
+        atoms, weights, missing = (
+            np.array(self.atoms),
+            np.array(self.weights),
+            likelihood.missing(y),
+        )
+        estimate = np.clip(y, *self.bounds)
+        if missing.any():
+            # With no other noise, what looks like an impulse may be an atom at the range's end.
+            share, mean = likelihood.noise.impulses, self.q0 * self.law.centre + weights @ atoms
+            on_atom = (
+                (y[missing, None] == atoms) @ weights * (1 - share) * (not likelihood.deviation)
+            )
+            estimate[missing] = (share / 2 * mean + on_atom * y[missing]) / (share / 2 + on_atom)
+        for rows in similar(y, ~missing) if likelihood.deviation else ():
+            low, high = likelihood.bounds(y[rows])
+            # Neighbouring samples share their panels, since the widths are powers of two.
+            width = 2 ** np.floor(np.log2((high - low) / 20))[:, None]
+            nodes, masses = self.law.rule(width * (low[:, None] // width + np.arange(42)))
+            nodes, masses = np.append(nodes, atoms), np.append(self.q0 * masses, weights)
+            order = np.argsort(nodes)
+            posterior = likelihood.table(y[rows], nodes[order]) * masses[order]
+            total = posterior.sum(axis=1)
+            estimate[rows] = np.divide(
+                posterior @ nodes[order], total, estimate[rows], where=total > 0
+            )
+        return estimate
+
 
 def _quadrature_rule(law: Law, y: FloatArray, sigma: float) -> tuple[FloatArray, FloatArray]:
     """Gauss–Legendre nodes and log masses, on panels that resolve both the noise and the law."""
     steps = np.unique(np.floor(np.clip(y, law.low, law.high) / sigma))
-    edges = np.append(sigma * np.add.outer(steps, _REACH), law.distribution.ppf(_QUANTILES))
+    edges = np.append(sigma * np.add.outer(steps, _REACH), law.quantiles)
     nodes, weights = panel_rule(np.unique(np.clip(edges, law.low, law.high)), points=5)
     with np.errstate(all="ignore"):
         return nodes, np.fmax(np.log(weights) + law.distribution.logpdf(nodes), -1e300)

@@ -8,8 +8,12 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from denoisebench import FloatArray, InputError
-from denoisebench_plugins.models.structured.law import Law
-from denoisebench_plugins.models.structured.markov_lattice import lattice_posterior_mean
+from denoisebench_plugins.models.law import Law
+from denoisebench_plugins.models.likelihood import Likelihood
+from denoisebench_plugins.models.structured.markov_lattice import (
+    lattice_posterior_mean,
+    tabulated_posterior_mean,
+)
 from denoisebench_plugins.models.structured.markov_segments import segment_posterior_mean
 from denoisebench_plugins.models.structured.markov_tables import (
     BINS,
@@ -91,12 +95,31 @@ class MarkovModel:
         has_few_starts = self.q0 >= np.clip(0.05 * sigma / (high - low), 0.002, 0.05)
         if self.is_piecewise_constant and self.law.is_uniform and has_few_starts:
             return segment_posterior_mean(y, sigma, self.q0, low, high)
-        # A run of L samples pins its value to σ/√L. Other maps also blur the lattice at each step.
-        run = min(y.size, 1 / self.q0)
-        per_sigma = np.clip(2 * np.sqrt(run) if self.is_piecewise_constant else run, 24, 256)
-        cell = (high - low) / np.ceil(np.clip(per_sigma * (high - low) / sigma, 512, 2.0**44))
+        cell = self._cell(sigma, y.size, fewest=24)
         mean = lattice_posterior_mean((y - low) / cell, sigma / cell, self.tables(cell, origin=low))
         return np.asarray(low + cell * mean)
+
+    def posterior_mean_under(self, y: FloatArray, likelihood: Likelihood) -> FloatArray:
+        """E[x | y] under other noise, by forward-backward on a lattice over the whole range."""
+        low, high = self.bounds
+        blurred = likelihood.resolvable(high - low)
+        cell = self._cell(blurred.deviation, y.size, fewest=8 if self.is_piecewise_constant else 24)
+        mean = low + cell * tabulated_posterior_mean(
+            y.size,
+            lambda centres: blurred.table(y, low + cell * centres),
+            self.tables(cell, origin=low),
+        )
+        return mean if likelihood.deviation else np.where(likelihood.missing(y), mean, y)
+
+    def _cell(self, sigma: float, length: int, *, fewest: int) -> float:
+        """A width that divides the range, and of which σ holds at least the `fewest`."""
+        low, high = self.bounds
+        # A run of L samples pins its value to σ/√L. Other maps also blur the lattice at each step.
+        run = min(length, 1 / self.q0)
+        per_sigma = np.clip(2 * np.sqrt(run) if self.is_piecewise_constant else run, fewest, 256)
+        return float(
+            (high - low) / np.ceil(np.clip(per_sigma * (high - low) / sigma, 512, 2.0**44))
+        )
 
     def tables(self, cell: float, *, origin: float = 0.0) -> Tables:
         """The model as arrays, with lengths counted from `origin` in cells of width `cell`."""

@@ -4,11 +4,12 @@ Each sample visits only a window of the lattice, so the cost does not grow as σ
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from denoisebench import FloatArray, InputError, kernel
+from denoisebench import FloatArray, InputError, Skip, kernel
 from denoisebench_plugins.models.structured.markov_tables import (
     BINS,
     Tables,
@@ -34,18 +35,37 @@ def lattice_posterior_mean(y: FloatArray, sigma: float, tables: Tables) -> Float
             f"samples at a time, not {y.size:,}; use a shorter length and a larger count"
         )
     firsts = np.clip(np.round(y) - width // 2, 0, cells - width).astype(np.int64)
-    return _forward_backward(y, sigma, tables, firsts, np.empty((y.size, width), np.float32))
+    forward, no_table = np.empty((y.size, width), np.float32), np.empty((0, 0), np.float32)
+    return _forward_backward(y, sigma, no_table, tables, firsts, forward)
+
+
+def tabulated_posterior_mean(
+    length: int, likelihoods: Callable[[FloatArray], NDArray[np.float32]], tables: Tables
+) -> FloatArray:
+    """As `lattice_posterior_mean`, from each sample's likelihood at the centres of all cells."""
+    cells = round(tables.high)
+    if 2 * length * cells > MOST_STATES:
+        raise Skip(
+            f"under this noise, the posterior mean takes at most {MOST_STATES // 2 // cells:,} "
+            f"samples at a time, not {length:,}; use a shorter length and a larger count"
+        )
+    table, firsts = likelihoods(np.arange(0.5, cells, dtype=np.float64)), np.zeros(length, np.int64)
+    return _forward_backward(np.zeros(length), 1.0, table, tables, firsts, np.empty_like(table))
 
 
 @kernel
 def _forward_backward(
     y: FloatArray,
     sigma: float,
+    likelihoods: NDArray[np.float32],
     tables: Tables,
     firsts: NDArray[np.int64],
     forward: NDArray[np.float32],
 ) -> FloatArray:
-    """`forward[i, j]` becomes P(x[i] is in cell `firsts[i] + j` | the samples up to i)."""
+    """`forward[i, j]` becomes P(x[i] is in cell `firsts[i] + j` | the samples up to i).
+
+    The noise is Gaussian, unless there are `likelihoods` of the same shape.
+    """
     width, cells = forward.shape[1], float(round(tables.high))
     bins, prior, unused = BINS / cells, np.empty(width), np.empty(width)
     maps, weights, fresh, stationary = tables.maps, tables.weights, tables.fresh, tables.stationary
@@ -63,7 +83,7 @@ def _forward_backward(
                     moved = weights[which] * forward[i - 1, j]
                     for cell in cells_touched(start, stop, first, last):
                         belief[cell - first] += moved * overlap(cell, start, stop)
-        _observe(belief, y[i] - first, sigma)
+        _observe(belief, y[i] - first, sigma, likelihoods, i)
         for j in range(width):
             forward[i, j] = belief[j] if belief[j] > _NEGLIGIBLE else 0.0
 
@@ -75,7 +95,7 @@ def _forward_backward(
             moment += forward[i, j] * backward[j] * (j + 0.5)
             belief[j] = backward[j]
         mean[i] = first + moment / total
-        _observe(belief, y[i] - first, sigma)
+        _observe(belief, y[i] - first, sigma, likelihoods, i)
         cell_masses(fresh, first, 0.0, cells, prior, unused)
         by_jump = 0.0
         for j in range(width):
@@ -101,8 +121,24 @@ def _landing(maps: FloatArray, which: int, cell: int, bins: float) -> tuple[floa
 
 
 @kernel
-def _observe(belief: FloatArray, y: float, sigma: float) -> None:
-    """Multiply by the likelihood of `y` at the cells' centres, and normalise."""
+def _observe(
+    belief: FloatArray, y: float, sigma: float, likelihoods: NDArray[np.float32], row: int
+) -> None:
+    """Multiply by the likelihood of `y` at the cells' centres, or by a row, and normalise."""
+    if len(likelihoods):
+        total = 0.0
+        for j in range(belief.size):
+            belief[j] *= likelihoods[row, j] + _NEGLIGIBLE
+            total += belief[j]
+    else:
+        total = _times_gaussian(belief, y, sigma)
+    for j in range(belief.size):
+        belief[j] *= 1 / total
+
+
+@kernel
+def _times_gaussian(belief: FloatArray, y: float, sigma: float) -> float:
+    """Multiply by a Gaussian around `y`, and give the sum."""
     nearest = int(min(max(y, 0.0), belief.size - 1.0))
     # The ratio of successive values of a Gaussian is geometric, which spares an exp for each cell.
     decay, total = math.exp(-1 / sigma**2), belief[nearest]
@@ -112,5 +148,4 @@ def _observe(belief: FloatArray, y: float, sigma: float) -> None:
             likelihood, ratio = likelihood * ratio, ratio * decay
             belief[j] *= likelihood
             total += belief[j]
-    for j in range(belief.size):
-        belief[j] *= 1 / total
+    return float(total)

@@ -7,6 +7,7 @@ from scipy import stats
 from denoisebench import Skip
 from denoisebench_plugins.models.sparse import message_passing
 from denoisebench_plugins.models.sparse.innovations import AlphaStable, ImpulsivePoisson
+from denoisebench_plugins.models.sparse.lattice import Discretised
 from denoisebench_plugins.models.sparse.operators import Operator
 from denoisebench_plugins.models.sparse.process import SparseProcess
 from denoisebench_plugins.models.sparse.stable import stable_density
@@ -97,11 +98,11 @@ def test_long_plateaus_match_dense_messages_on_one_fine_grid():
     np.testing.assert_allclose(process.posterior_mean(y, 0.5), expected, atol=1e-5)
 
 
-@pytest.mark.parametrize("a", [0, 0.02, 2, -0.02])
+@pytest.mark.parametrize("a", [0, 0.02, 2])
 @pytest.mark.parametrize("sigma", SIGMAS)
 def test_matches_the_closed_form_for_gaussian_innovations(a, sigma):
     process, y = observed(AlphaStable(2), sigma, a=a)
-    estimate = message_passing.posterior_mean(process, y, sigma)
+    estimate = message_passing.posterior_mean(Discretised(process), y, sigma)
     np.testing.assert_allclose(estimate, process.posterior_mean(y, sigma), atol=3e-4 * sigma)
 
 

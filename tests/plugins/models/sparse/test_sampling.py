@@ -8,6 +8,7 @@ from denoisebench_plugins.models.sparse.innovations import AlphaStable, Impulsiv
 from denoisebench_plugins.models.sparse.operators import Operator
 from denoisebench_plugins.models.sparse.process import SparseProcess
 from denoisebench_plugins.models.sparse.sampling import chains
+from tests.plugins.models.importance import assert_is_weighted_mean
 from tests.plugins.models.sparse.dense_sampler import dense_posterior_mean
 
 D2, D3, OSCILLATOR = Operator((0, 0, 1)), Operator((0, 0, 0, 1)), Operator((1, 0.4, 2))
@@ -47,11 +48,8 @@ def test_matches_integration_over_draws_of_a_short_signal(innovation, operator):
     matrix = convolution_matrix(operator.filter, y.size, "valid")
     duals = (residuals := matrix @ y - u) @ np.linalg.inv(matrix @ matrix.T)
     weights = np.exp(-np.sum(duals * residuals, axis=1) / (2 * 0.6**2))
-    weights, means = weights / weights.sum(), y - duals @ matrix
-    expected = weights @ means
-    error = np.sqrt(weights**2 @ (means - expected) ** 2)
     estimate = sampled(SparseProcess(innovation, operator), y, 0.6, 1e-4).estimate
-    assert rms(estimate - expected) < 0.008 + 2 * rms(error) < 0.03
+    assert_is_weighted_mean(estimate, y - duals @ matrix, weights, sigma=0.6)
 
 
 @pytest.mark.parametrize("operator", [D2, D3], ids=repr)

@@ -80,8 +80,8 @@ def sweep(
         for j in range(1, order + 1):
             factor[k, j] = 0.0
 
-    # Plain integers here would have Numba compile each callee again, for these literal values.
-    unread, end, top, cells = len(mirrored), np.intp(0), np.intp(0), np.intp(1)
+    # With literal values here, Numba would compile each callee once more for them.
+    unread, end, top, cells = len(mirrored), int(np.intp(0)), int(np.intp(0)), int(np.intp(1))
     while top < length:
         first = end
         while top and unread and length - 1 - mirrored[unread - 1, 0] < top + cells - 1:

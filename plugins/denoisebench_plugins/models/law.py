@@ -1,20 +1,24 @@
-"""The continuous part π_c of a structured source."""
+"""A continuous distribution: the part π_c of a structured source, or the law of an increment."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from denoisebench import FloatArray, InputError
+from denoisebench_plugins.models.quadrature import panel_rule
 
+_TAILS = 0.25 ** np.arange(4, 26)
+_QUANTILES = np.concatenate([_TAILS, np.arange(1, 64) / 64, 1 - _TAILS])
 _NARROW = 1e-6
 """Below this share of the spread, a difference of two probabilities has too few digits."""
 
 
 @dataclass(frozen=True)
 class Law:
-    """A distribution with a bounded density on the interval from `low` to `high`."""
+    """A distribution with a density on the interval from `low` to `high`."""
 
     low: float = 0.0
     high: float = 1.0
@@ -22,8 +26,11 @@ class Law:
     """A frozen scipy.stats distribution, or None for the uniform law, which has closed forms."""
 
     @classmethod
-    def named(cls, name: str, params: Mapping[str, float]) -> "Law":
-        """The scipy.stats distribution `name`, with its shapes, `loc` and `scale` in `params`."""
+    def named(cls, name: str, params: Mapping[str, float], *, is_bounded: bool = True) -> "Law":
+        """The scipy.stats distribution `name`, with its shapes, `loc` and `scale` in `params`.
+
+        With `is_bounded`, one whose density is infinite somewhere is refused.
+        """
         if name == "uniform" and not params:
             return cls()
         from scipy import stats
@@ -41,7 +48,7 @@ class Law:
                 raise InputError(f"density_params: {dict(params)} is not valid for {name}")
             if name == "uniform":
                 return cls(low, high)
-            if np.isinf(distribution.pdf([low, high, params.get("loc", 0.0)])).any():
+            if is_bounded and np.isinf(distribution.pdf([low, high, params.get("loc", 0)])).any():
                 raise InputError(f"density: {name} with {dict(params)} is not bounded")
         return cls(low, high, distribution)
 
@@ -49,7 +56,43 @@ class Law:
     def is_uniform(self) -> bool:
         return self.distribution is None
 
-    @property
+    @cached_property
+    def scipy(self) -> Any:
+        """It as a frozen scipy.stats distribution, even if it is uniform."""
+        from scipy import stats
+
+        return (
+            stats.uniform(self.low, self.high - self.low) if self.is_uniform else self.distribution
+        )
+
+    @cached_property
+    def centre(self) -> float:
+        """The mean or, if there is none, the median."""
+        with np.errstate(all="ignore"):
+            mean = float(self.scipy.mean())
+        return mean if np.isfinite(mean) else float(self.scipy.median())
+
+    @cached_property
+    def quantiles(self) -> FloatArray:
+        """Points between which the density is smooth, even near a pole or far out in a tail."""
+        with np.errstate(all="ignore"):
+            points = np.append(self.scipy.ppf(_QUANTILES), [self.low, self.high])
+        return np.unique(points[np.isfinite(points)])
+
+    def rule(self, edges: FloatArray) -> tuple[FloatArray, FloatArray]:
+        """Ascending nodes and their masses, to integrate what is smooth between these edges."""
+        low, high = max(edges.min(), self.low), min(edges.max(), self.high)
+        edges = np.unique(np.clip(np.append(edges, self.quantiles), low, max(low, high)))
+        nodes, weights = panel_rule(edges, points=5)
+        with np.errstate(all="ignore"):
+            density = np.nan_to_num(self.scipy.pdf(nodes), posinf=1e100)
+            masses, exact = (weights * density).reshape(-1, 5), np.diff(self.scipy.cdf(edges))
+        # Beside a pole the nodes miss much of a panel's mass, which the distribution function has.
+        totals = masses.sum(axis=1)
+        factors = np.divide(exact, totals, np.ones(exact.size), where=(exact > 1e-7) & (totals > 0))
+        return nodes, (masses * factors[:, None]).ravel()
+
+    @cached_property
     def spread(self) -> float:
         """Twice the interquartile range: the width of a uniform law about as dense."""
         if self.is_uniform:
