@@ -13,6 +13,8 @@ denoisers:
   - {use: wavelet, label: VisuShrink, with: {wavelet: sym8, method: VisuShrink}}
   - {use: wavelet, label: BayesShrink, with: {wavelet: sym8}}
   - {use: hard-threshold, label: Hard threshold, with: {basis: sym8}}
+  - {use: hard-threshold, label: Best threshold, with: {basis: sym8}, tune: oracle}
+  - {use: ti-wavelet, label: Translation-invariant}
   - {use: tv, label: TV}
   - {use: potts, label: Potts}
   - {use: lmmse, label: Smoothing spline, with: {operator: [0, 0, 1]}}

@@ -85,7 +85,7 @@ class Law:
         edges = np.unique(np.clip(np.append(edges, self.quantiles), low, max(low, high)))
         nodes, weights = panel_rule(edges, points=5)
         with np.errstate(all="ignore"):
-            density = np.nan_to_num(self.scipy.pdf(nodes), posinf=1e100)
+            density = np.nan_to_num(self.scipy.pdf(nodes), posinf=1)
             masses, exact = (weights * density).reshape(-1, 5), np.diff(self.scipy.cdf(edges))
         # Beside a pole the nodes miss much of a panel's mass, which the distribution function has.
         totals = masses.sum(axis=1)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field, FiniteFloat, PositiveInt
 
-from denoisebench import Synthetic, component
+from denoisebench import InputError, Synthetic, component
 from denoisebench_plugins.models.law import Law
 from denoisebench_plugins.models.sparse.levy import LevyProcess
 from denoisebench_plugins.support.datasets.synthetic import Length, draws_from
@@ -35,5 +35,7 @@ def levy(
         length: Samples in each signal.
         count: Signals to score.
     """
+    if density == "vonmises":  # SciPy draws it on a circle, but repeats its density along the line.
+        raise InputError("density: vonmises is circular; use vonmises_line")
     law = Law.named(density, density_params or {}, is_bounded=False)
     return draws_from(LevyProcess(law, q0, pole), length=length, count=count)

@@ -12,14 +12,14 @@ from denoisebench_plugins.models.likelihood import Likelihood
 from denoisebench_plugins.models.sparse.first_order import (
     AGREEMENT,
     REFINEMENT,
-    TABLE_REACH,
     FirstOrder,
     central_weights,
     first_level,
+    table_reach,
 )
 from denoisebench_plugins.models.sparse.interpolation import TAPS, shared_out
 
-MAX_STATES = 2**26
+MAX_STATES = 2**24
 """In all of a signal's windows."""
 
 _MOST_DIRECT_TERMS = 2**20
@@ -52,13 +52,12 @@ def _up_to_last_known(process: FirstOrder, y: FloatArray, given: Likelihood) -> 
     sigma, (low, high) = likelihood.deviation, _bounds(process, y, likelihood)
     step = sigma * REFINEMENT ** -first_level(process, sigma, y.size)
     step, previous = min(step, (high - low)[known].min() / 25), None
+    agreement = AGREEMENT * np.maximum(sigma, (high - low) / 1e3)  # An impulse's error is larger.
     while (high - low).sum() < MAX_STATES * step and np.abs([low, high]).max() < 1e15 * step:
         starts = np.floor(low / step).astype(np.int64) - TAPS // 2
         ends = np.ceil(high / step).astype(np.int64) + TAPS // 2
         estimate = _lattice_mean(process, y, likelihood, step, starts, ends)
-        if previous is not None and np.abs(estimate - previous).max() < AGREEMENT * max(
-            sigma, (high - low).max() / 1e3
-        ):
+        if previous is not None and (np.abs(estimate - previous) < agreement).all():
             return estimate if given.deviation else np.where(known, y, estimate)
         step, previous = step / 1.7, estimate
     raise Skip(f"under this noise, the posterior needs a lattice of over {MAX_STATES:,} states")
@@ -138,9 +137,8 @@ class _Link:
         if process.pole != 1:
             near, shares = shared_out(process.pole * before.astype(np.float64))
         least, most = self._after[0] - near.max(), self._after[-1] - near.min()
-        if max(-least, most) <= TABLE_REACH:
-            weights = central_weights(process, self._step, TABLE_REACH)
-            weights = weights[TABLE_REACH + least : TABLE_REACH + most + 1]
+        if (farthest := max(-least, most)) <= (middle := table_reach(farthest, 2**16)):
+            weights = central_weights(process, self._step, middle)[middle + least : middle + most + 1]
         else:
             weights = process.weights(self._step)(np.arange(least, most + 1.0))
         return near - near.min(), shares, weights

@@ -14,7 +14,6 @@ Weights = Callable[[FloatArray], FloatArray]
 AGREEMENT = 1e-3
 """Refinement stops when two successive lattices give estimates this close, in units of σ."""
 REFINEMENT = 2**0.5
-TABLE_REACH = 2**13
 
 
 class FirstOrder(Hashable, Protocol):
@@ -64,6 +63,6 @@ def central_weights(process: FirstOrder, step: float, reach: int) -> FloatArray:
     return process.weights(step)(np.arange(-reach, reach + 1.0))
 
 
-def table_reach(farthest: float) -> int:
-    """That of a table which holds weights this far out, or else the largest. Few are ever made."""
-    return int(min(4 ** np.ceil(np.log(max(farthest, 256)) / np.log(4)), TABLE_REACH))
+def table_reach(farthest: float, most: int) -> int:
+    """That of a table which holds weights this far out, or else the `most`. Few are ever made."""
+    return int(min(4 ** np.ceil(np.log(max(farthest, 256)) / np.log(4)), most))

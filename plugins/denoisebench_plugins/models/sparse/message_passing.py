@@ -24,6 +24,7 @@ from denoisebench_plugins.models.sparse.interpolation import TAPS
 MAX_STATES = 4096
 
 _BLOCK_STATES = 2**22
+_TABLE_REACH = 2**13
 _GOLDEN = 0.6180339887498949
 
 
@@ -84,7 +85,7 @@ def _weights(
     process: FirstOrder, step: float, jumps: FloatArray, *, reach: int
 ) -> tuple[FloatArray, NDArray[np.intp]]:
     """Lattice weights, and where in them the run from jump − reach to jump + reach starts."""
-    middle = table_reach(np.abs(jumps).max(initial=0) + reach)
+    middle = table_reach(np.abs(jumps).max(initial=0) + reach, _TABLE_REACH)
     weights, far = central_weights(process, step, middle), np.abs(jumps) > middle - reach
     runs = np.where(far, 0, jumps + middle - reach).astype(np.intp)
     if far.any():

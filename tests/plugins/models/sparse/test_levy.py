@@ -34,6 +34,7 @@ def test_gaussian_increments_give_the_linear_estimate(pole, sigma, length):
         ("laplace", {}, 0.3, 1),
         ("t", {"df": 1}, 1, 0.6),
         ("uniform", {}, 0.7, 1),
+        ("beta", {"a": 0.5, "b": 0.1}, 1, 1),
         ("gamma", {"a": 0.2}, 1, 1),
         ("dweibull", {"c": 0.5, "loc": 0.3}, 0.5, -0.5),
     ],
