@@ -9,9 +9,9 @@ noise:
   variance: [0.01, 0.03, 0.1, 0.3, 1, 3, 10]
 denoisers:
   - {use: mmse, label: MMSE}
-  - {use: log, label: Log, tune: held-out}
-  - {use: tv, label: TV, tune: held-out}
-  - {use: lmmse, label: LMMSE, tune: held-out}
+  - {use: log, label: Log, tune: &one-weight {defaults: false}}
+  - {use: tv, label: TV, tune: *one-weight}
+  - {use: lmmse, label: LMMSE, tune: *one-weight}
 metrics: [snr-gain]
 expect:
   - denoiser: MMSE

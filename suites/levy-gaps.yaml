@@ -2,7 +2,8 @@ description: >-
   The denoising gaps of Zach, Haouchat and Unser, "A statistical benchmark for diffusion posterior
   sampling algorithms" (arXiv 2509.12821). A signal is the running sum of 64 independent increments,
   of which the first sample is one. The noise's variance is the median mean square of a source's signals,
-  less 25 dB. Each weight minimises the MSE on 1,000 other signals. The gap is the mean, over 1,000
+  less 25 dB. Each denoiser has one weight for a source, which minimises the MSE on 1,000 other
+  signals; learned Q-MAP chooses its own on its training signals. The gap is the mean, over 1,000
   signals, of the ratio of squared errors in dB. The last source varies the share q0 of increments that
   are not zero, at one σ.
 sources:
@@ -25,7 +26,7 @@ noise:
   - {label: σ 0.386, sigma: 0.386, sources: [Student 3]}
 denoisers:
   - {use: mmse, label: MMSE}
-  - {use: lmmse, label: ℓ2, with: {from_rest: true}, tune: &tune {draws: 1000, metric: mse-ratio}}
+  - {use: lmmse, label: ℓ2, with: {from_rest: true}, tune: &tune {draws: 1000, metric: mse-ratio, defaults: false}}
   - {use: tv, label: TV, with: {from_rest: true}, tune: *tune}
   - {use: log, label: Log, with: {from_rest: true}, tune: *tune}
   - {use: potts, label: Potts, tune: *tune}

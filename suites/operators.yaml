@@ -16,8 +16,8 @@ noise:
   variance: [0.01, 0.1, 1]
 denoisers:
   - {use: mmse, label: MMSE}
-  - {use: log, label: Log, with: {operator: source}, tune: held-out}
-  - {use: tv, label: TV, with: {operator: source}, tune: held-out}
-  - {use: lmmse, label: LMMSE, with: {operator: source}, tune: held-out}
-  - {use: tv, label: TV on D, tune: held-out}
+  - {use: log, label: Log, with: {operator: source}, tune: &one-weight {defaults: false}}
+  - {use: tv, label: TV, with: {operator: source}, tune: *one-weight}
+  - {use: lmmse, label: LMMSE, with: {operator: source}, tune: *one-weight}
+  - {use: tv, label: TV on D, tune: *one-weight}
 metrics: [snr-gain]

@@ -13,11 +13,11 @@ noise:
   sigma: [0.01, 0.03, 0.1, 0.3]
 denoisers:
   - {use: mmse, label: MMSE}
-  - {use: qmap-markov, label: Q-MAP, tune: held-out}
-  - {use: qmap-learned, label: Learned Q-MAP, tune: held-out}
-  - {use: potts, label: Potts, tune: held-out}
-  - {use: tv, label: TV, tune: held-out}
-  - {use: log, label: Log, tune: held-out}
+  - {use: qmap-markov, label: Q-MAP, tune: &one-weight {defaults: false}}
+  - {use: qmap-learned, label: Learned Q-MAP, tune: *one-weight}
+  - {use: potts, label: Potts, tune: *one-weight}
+  - {use: tv, label: TV, tune: *one-weight}
+  - {use: log, label: Log, tune: *one-weight}
   # The paper's Log measures increments in units of 1, which dwarfs most of these jumps.
   - {use: log, label: Log in units of σ}
 metrics: [snr-gain, mse-ratio]

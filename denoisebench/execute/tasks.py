@@ -56,6 +56,7 @@ class SearchTask(NamedTuple):
     space: Space
     widens: bool
     """The search may pass the ends of its ranges."""
+    tries_defaults: bool
     budget: int
     metric: str
     earlier: Mapping[str, Any] | None = None

@@ -62,7 +62,8 @@ class Tuner:
             for fold in range(max(data.fold_of.values(), default=0) + 1)
         ]
         metric = tuning.metric or next(iter(job.metrics))
-        search = groups, tuning.space, tuning.widens, self._plan.suite.settings.tuning_budget
+        budget = self._plan.suite.settings.tuning_budget
+        search = groups, tuning.space, tuning.widens, tuning.tries_defaults, budget
         samples = [(data.summaries[at.item], at.sigma, at.seed) for at in grid]
         key = joint_key(job.key, job.metric_keys[metric], samples, search)
         if (known := self._results.find([key]).get(key)) and not job.needs_probe:

@@ -27,6 +27,7 @@ class Tuning:
     metric: str | None
     widens: bool = False
     """The ranges are the denoiser's own, which the search may pass, and not a suite's limits."""
+    tries_defaults: bool = True
     per_item: bool = False
     draws: int | None = None
 

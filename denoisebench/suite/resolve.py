@@ -152,7 +152,9 @@ class Resolver:
                 if name in problems:
                     raise InputError(problems[name])
         data = self._source(tune.data, (*at, "tune", "data"))
-        return Tuning(tune.mode, space, data, tune.metric, not given, tune.per_item, tune.draws)
+        return Tuning(
+            tune.mode, space, data, tune.metric, not given, tune.defaults, tune.per_item, tune.draws
+        )
 
 
 def training_section(component: Component, given: EntrySection | None) -> EntrySection | None:

@@ -88,6 +88,8 @@ class TuningSection(BaseSection):
     """The values to try for each parameter."""
     data: AnyEntry | None = None
     """The source to tune on; by default, fresh draws or cross-validation folds."""
+    defaults: bool = True
+    """The denoiser's defaults are a candidate. A protocol may forbid those that adapt to items."""
     draws: int | None = Field(default=None, ge=1, le=100_000)
     """How many fresh items of a synthetic source to tune on; by default, up to 128."""
     metric: str | None = None

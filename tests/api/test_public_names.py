@@ -23,6 +23,7 @@ BUILT_INS = {
     "models.structured.information_dimension": ["information_dimension"],
     "models.sparse.increments": ["marginal", "joint", "conditional", "log_prior"],
     "models.sparse.innovations": ["Gaussian", "ImpulsivePoisson", "AlphaStable"],
+    "models.sparse.levy_khintchine": ["levy_exponent", "characteristic_form"],
     "models.sparse.operators": ["Operator"],
     "models.sparse.process": ["SparseProcess"],
     "models.sparse.stable": ["stable_density"],

@@ -145,10 +145,11 @@ def test_tuning_never_loses_to_the_defaults():
     tv = {"use": "tv", "with": {"operator": [0, 0, 0, 1]}}
     poor = {"mode": "oracle", "ranges": {"tau": [0.01, 0.1]}}
     tuned = [tv | {"label": "wide", "tune": "oracle"}, tv | {"label": "poor", "tune": poor}]
+    tuned.append(tv | {"label": "strict", "tune": poor | {"defaults": False}})
     suite = {"sources": [slow_waves], "noise": {"sigma": 1}, "metrics": ["mse"]}
     results = denoisebench.run(suite | {"denoisers": [tv, *tuned]}, jobs=1).results
-    untuned, widened, kept = results.mse
-    assert widened < untuned == kept
+    untuned, widened, kept, strict = results.mse
+    assert widened < untuned == kept < strict
     assert chosen(results[1:], "tau")[0] > 100
     assert chosen(results[1:], "tau")[1] is None
 

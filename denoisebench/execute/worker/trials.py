@@ -22,7 +22,7 @@ from denoisebench.processes.watch import WATCH
 def run_search(worker: Worker, task: SearchTask) -> Result:
     """Give, for each group, the best setting, the bounds that it lies on, and a remark.
 
-    The empty setting, which leaves the denoiser its defaults, is always a candidate.
+    The empty setting, which leaves the denoiser its defaults, is a candidate too.
     """
     job, metric = worker.job, worker.job.metrics[task.metric]
     sample_at = cache(
@@ -85,7 +85,8 @@ def run_search(worker: Worker, task: SearchTask) -> Result:
     for group in task.groups:
         tried.clear()
         score = partial(mean_score, group)
-        best = max(maximise(score, axes, task.budget), {}, key=score)
+        best = maximise(score, axes, task.budget)
+        best = max(best, {}, key=score) if task.tries_defaults else best
         if repr(best) in errors:
             raise errors[repr(best)]
         failures = [error for error in errors.values() if not isinstance(error, Skip)]

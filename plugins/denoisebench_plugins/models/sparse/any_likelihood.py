@@ -138,7 +138,9 @@ class _Link:
             near, shares = shared_out(process.pole * before.astype(np.float64))
         least, most = self._after[0] - near.max(), self._after[-1] - near.min()
         if (farthest := max(-least, most)) <= (middle := table_reach(farthest, 2**16)):
-            weights = central_weights(process, self._step, middle)[middle + least : middle + most + 1]
+            weights = central_weights(process, self._step, middle)[
+                middle + least : middle + most + 1
+            ]
         else:
             weights = process.weights(self._step)(np.arange(least, most + 1.0))
         return near - near.min(), shares, weights
