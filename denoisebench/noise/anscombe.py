@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 from numpy.polynomial.hermite_e import hermegauss
-from scipy.special import gammaln, xlogy
+from scipy.special import gammaln
 
 from denoisebench.api.arrays import FloatArray
 from denoisebench.noise.model import NoiseModel
@@ -14,6 +14,8 @@ Transform = Callable[[FloatArray], FloatArray]
 
 _MANY_COUNTS = 100
 """Above this mean, taking counts for Gaussian moves the inverse by under a thousandth of one."""
+_ALIKE = 32
+"""Neighbouring clean values are summed together, as they need about as many counts."""
 _LEAST_DEVIATION = 0.1
 """As a share of σ. A curve that reaches zero would otherwise stretch the data without limit."""
 
@@ -70,14 +72,20 @@ def expected_transform(
     deviations = np.sqrt(noise.variance_at(clean))[:, np.newaxis]
     means: FloatArray = transform(clean[:, np.newaxis] + share * deviations * _NODES) @ _WEIGHTS
     if noise.curve is None:
-        few = (clean > 0) & (clean < _MANY_COUNTS * noise.photon)
-        means[few] = [_sum_over_counts(transform, x, noise, share) for x in clean[few]]
+        few = np.flatnonzero((clean > 0) & (clean < _MANY_COUNTS * noise.photon))
+        for start in range(0, len(few), _ALIKE):
+            alike = few[start : start + _ALIKE]
+            means[alike] = _sum_over_counts(transform, clean[alike, np.newaxis], noise, share)
     return means
 
 
-def _sum_over_counts(transform: Transform, x: float, noise: NoiseModel, share: float) -> float:
-    rate = x / noise.photon
-    counts = np.arange(rate + 8 * rate**0.5 + 8)
-    chances = np.exp(xlogy(counts, rate) - rate - gammaln(counts + 1))
-    errors = np.add.outer(noise.photon * counts - x, noise.read_noise * _NODES)
-    return float(chances @ transform(x + share * errors) @ _WEIGHTS)
+def _sum_over_counts(
+    transform: Transform, x: FloatArray, noise: NoiseModel, share: float
+) -> FloatArray:
+    """For a column of clean values."""
+    rates = x / noise.photon
+    counts = np.arange(rates.max() + 8 * rates.max() ** 0.5 + 8)
+    chances = np.exp(counts * np.log(rates) - rates - gammaln(counts + 1))
+    nodes, weights = (_NODES, _WEIGHTS) if noise.read_noise else (np.zeros(1), np.ones(1))
+    errors = np.add.outer(noise.photon * counts - x, noise.read_noise * nodes)
+    return np.asarray((chances * (transform(x[..., np.newaxis] + share * errors) @ weights)).sum(1))

@@ -78,10 +78,12 @@ def noise_table(scores: Scores) -> Table | None:
             for name in ("photon", "read_noise", "neighbours")
             if stored[name]
         ]
-        texts = item, stored["noise"], wording.compact(stored["sigma"], 3), ", ".join(details)
-        rows.append([*map(Cell, texts), Cell(basis)])
-    header = ["item", "noise", "σ", "details", "scores rest on"]
-    notes = ["Images run from 0 to 1. “Neighbours” is the correlation of the noise along a row."]
+        kind = f"{stored['noise']} ({', '.join(details)})" if details else stored["noise"]
+        rows.append([*map(Cell, (item, kind, wording.compact(stored["sigma"], 3), basis))])
+    header = ["item", "noise", "σ", "scores rest on"]
+    notes = ["Images run from 0 to 1."] * (scores.source.kinds != ["signal"])
+    if any(stored["neighbours"] for stored in by_item.values()):
+        notes.append("“Neighbours” is the correlation of the noise between samples along a row.")
     if len(by_item) > _MOST_ITEMS:
         notes.append(f"results.csv has all {len(by_item):,} items.")
     return Table(f"{wording.title(scores)}: the noise model", header, rows, notes, labels=2)
