@@ -10,16 +10,16 @@ import numpy as np
 from denoisebench import FloatArray
 
 Decimal = Literal["point", "comma"]
+QUANTITY = re.compile(r"(?!\d\d?\.\d\d?\.\d\d)\W{0,3}\d[\d.,]*\s?\D{0,5}")
+"""A number, perhaps with a unit or a currency sign, that is not a date."""
 
 _MISSING = re.compile(r"|[-–—.?]|[-+]?nan|n/?a|null|none|#[a-z/0]+[!?]|#n/?[av]", re.IGNORECASE)
-_DATE = r"\d\d?\.\d\d?\.\d\d"
-_QUANTITY = re.compile(rf"(?!{_DATE})\W{{0,3}}\d[\d.,]*\s?\D{{0,5}}")
 _SPACES = " \u00a0\u202f'’"  # each separates thousands somewhere
 
 
 def _pattern(mark: str, grouping: str) -> re.Pattern[str]:
     whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{grouping}{_SPACES}]\d{{3}})+)"
-    fraction = rf"(?:[{mark}]\d+|\.)" if mark == "." else rf"(?:[{mark}]\d+)"
+    fraction = r"(?:\.\d*)" if mark == "." else r"(?:,\d+)"
     return re.compile(rf"[-+−]?(?:(?:{whole}{fraction}?|[{mark}]\d+)(?:e[-+−]?\d+)?|inf)", re.I)
 
 
@@ -45,11 +45,6 @@ def is_text(cell: str) -> bool:
     return not is_number(cell) and not is_missing(cell)
 
 
-def is_quantity(cell: str) -> bool:
-    """Whether a cell is a number, perhaps with a unit or a currency sign."""
-    return _QUANTITY.fullmatch(cell.strip()) is not None
-
-
 def parse(cells: Sequence[str], decimal: Decimal) -> FloatArray:
     """Read cells as numbers, giving NaN for each that is not one."""
     # Most columns need no pattern matching, which takes several times as long.
@@ -59,14 +54,5 @@ def parse(cells: Sequence[str], decimal: Decimal) -> FloatArray:
             plain = cells if decimal == "point" else joined.replace(",", ".").split("\0")
             return np.array(plain, dtype=np.float64)
     matches, to_plain = _NUMBER[decimal].fullmatch, _TO_PLAIN[decimal]
-    return np.array(
-        [
-            float(cell.translate(to_plain)) if matches(cell) else np.nan
-            for cell in map(str.strip, cells)
-        ]
-    )
-
-
-def spell(value: float, decimal: Decimal) -> str:
-    """The shortest text that reads back as `value`."""
-    return repr(value).replace(".", ",") if decimal == "comma" else repr(value)
+    texts = map(str.strip, cells)
+    return np.array([float(one.translate(to_plain)) if matches(one) else np.nan for one in texts])

@@ -3,28 +3,36 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
 
 from denoisebench import InputError
 from denoisebench_plugins.support.formats.cells import is_number, is_text
 from denoisebench_plugins.support.formats.document import NoData, Options
 
-_Row = TypeVar("_Row")
-
 COMMENT = re.compile(r"\s*#(?![A-Z/0]+[!?]|N/?[AV]\b)")  # but not a spreadsheet's #N/A or #DIV/0!
 _NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
-def spread(rows: Sequence[_Row]) -> Sequence[_Row]:
+def spread(rows: Sequence[Any]) -> Sequence[Any]:
     """Up to 200 rows from all over a table, from which to learn its layout."""
     return rows[:: len(rows) // 200 + 1]
 
 
 def split(lines: Iterable[str], delimiter: str) -> list[list[str]]:
-    """The cells of each line."""
+    """The cells of each line. A space as the delimiter stands for any run of white space."""
     lines = (line.replace("\t", " ").strip() if delimiter == " " else line for line in lines)
     return [next(csv.reader([one], delimiter=delimiter, skipinitialspace=True)) for one in lines]
+
+
+def with_cells(row: str, cells: Mapping[int, str], delimiter: str) -> str:
+    """A row's text with some cells replaced. Its quotes and spaces stay as they were."""
+    marks = " \t" if delimiter == " " else re.escape(delimiter)
+    gap = r"^\s*|[ \t]+" if delimiter == " " else f"^ *|{marks} *"
+    pieces = re.split(rf'({gap})((?:"(?:""|[^"])*")?[^{marks}\r\n]*)', row)
+    for at, new in cells.items():  # Each cell follows an empty piece and a gap.
+        pieces[3 * at + 2] = f'"{new}"' if '"' in pieces[3 * at + 2] or delimiter in new else new
+    return "".join(pieces)
 
 
 def delimiter_of(lines: Sequence[str], options: Options) -> str:
@@ -40,12 +48,12 @@ def delimiter_of(lines: Sequence[str], options: Options) -> str:
     if not sample:
         raise NoData("it holds no column of numbers")
 
-    def splits(delimiter: str, *, wholly: bool = False) -> bool:
-        rows, test = split(sample, delimiter), all if wholly else any
+    def splits(delimiter: str, test: Callable[[Iterable[bool]], bool] = any) -> bool:
+        rows = split(sample, delimiter)
         good = sum(len(row) > 1 and test(map(is_number, row)) for row in rows)
         return 2 * good > len(rows) or (2 * good == len(rows) and len(rows[0]) > 1)
 
-    if found := next(filter(splits, "\t;|"), " " if splits(" ", wholly=True) else None):
+    if found := next(filter(splits, "\t;|"), " " if splits(" ", all) else None):
         return found
     if splits(",") and not _has_decimal_commas(content, sample, options):
         return ","

@@ -236,3 +236,33 @@ def test_an_unknown_extension_is_tried_as_a_table(tmp_path):
     path.write_bytes(bytes(range(256)) + bytes(20))
     with pytest.raises(InputError, match="unknown type of file"):
         read(path)
+
+
+@given(
+    cells=st.lists(st.sampled_from(["a", '"007"', '"x,; ""y"""', " b", "007"]), max_size=3),
+    delimiter=st.sampled_from([",", ";", "\t", "|", " ", "  \t "]),
+    form=st.sampled_from(["{}", '"{}"', "  {}"]),
+)
+def test_writing_keeps_quotes_and_spaces(tmp_path_factory, cells, delimiter, form):
+    def text(*values):
+        return "".join(delimiter.join([*cells, form.format(x), "z\r\n"]) for x in values).encode()
+
+    path = tmp_path_factory.getbasetemp() / "quoted.csv"
+    path.write_bytes(text(1.5, 2.5))
+    document = read(path, Options([len(cells) + 1], delimiter=delimiter[0], header=0))
+    document.write(dict.fromkeys(document.parts, np.array([1.25, -3.5])), path)
+    assert path.read_bytes() == text(1.25, -3.5)
+
+
+def test_a_unit_is_not_taken_for_the_name_of_another_column(table):
+    assert only(table(f"b,a\nA,V\n{ROWS}", columns=["a"])) == [1.5, -2.25, 3]
+    with pytest.raises(InputError, match="option header"):
+        table(f"t,s\ns,m\n{ROWS}", columns=["s"])
+    assert only(table(f"t,s\ns,m\n{ROWS}", columns=["s"], header=1)) == [1.5, -2.25, 3]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_second_table_is_not_taken_for_a_title_or_a_footer(table, order):
+    blocks = ["Run 1\n" + "0,1.5\n" * 50, "Run 2\n" + "0,1.5,7\n" * 50]
+    with pytest.raises(InputError, match="another table"):
+        table("".join(blocks[::order]), columns=[2])
