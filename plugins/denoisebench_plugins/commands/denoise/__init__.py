@@ -115,7 +115,7 @@ def denoise(
     if sum(level is not None for level in (sigma, sigma255, sigma_counts)) > 1:
         raise InputError("give only one of --sigma, --sigma255 and --sigma-counts")
     request = Request(use, params, sigma if sigma255 is None else sigma255 / 255, sigma_counts)
-    options, first = Options(**reading), sources[0]
+    options, first = Options(**reading, allows_holes=True), sources[0]
     is_pattern = bool(set(str(first)) & set("*?[")) and not first.is_file()
     if len(sources) > 1 or first.is_dir() or is_pattern:
         from denoisebench_plugins.commands.denoise.many_files import denoise_files

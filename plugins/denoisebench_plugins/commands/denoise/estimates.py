@@ -7,7 +7,7 @@ import numpy as np
 from denoisebench import FloatArray
 from denoisebench_plugins.commands.denoise.treatment import Request, Treatment
 from denoisebench_plugins.support.formats.document import DataFile, OnDemand
-from denoisebench_plugins.support.formats.rounding import rounding_spoils
+from denoisebench_plugins.support.formats.rounding import rounded, rounding_spoils
 
 _MOST_KEPT_BYTES = 100_000_000
 _PLACES = (0.5, 0.25, 0.75, 0, 1, 0.125, 0.375, 0.625, 0.875)
@@ -27,19 +27,28 @@ class Estimates(OnDemand):
         self._kept: dict[str, FloatArray] = {}
         self._rescaled = Counter[str]()
 
-    def are_spoilt_by_rounding(self) -> bool:
-        """Judged by the first few parts or stacks, whose estimates are kept for the writer."""
+    def rounding_loss(self) -> str | None:
+        """How much of the gain whole numbers would lose, in words, if it matters.
+
+        It is judged by the first few parts or stacks, whose estimates are kept for the writer.
+        """
         for group, names in self._groups.items():
             if step := self._document.contents[names[0]].step:
                 name, treatment = self._plan(group)
                 self._kept[name] = estimate = self[name]
-                is_changed = not np.array_equal(estimate, self._document.parts[name])
-                counts = np.nan_to_num(estimate) / step
-                if is_changed and rounding_spoils(counts, treatment.expected_mse / step**2):
-                    return True
+                is_changed = not np.array_equal(
+                    estimate, self._document.parts[name], equal_nan=True
+                )
+                counts = np.nan_to_num(treatment.part.with_gaps(estimate)) / step
+                mse = treatment.expected_mse / step**2
+                if is_changed and rounding_spoils(counts, mse):
+                    if not (treatment.risk and mse):
+                        return "some"
+                    loss = 10 * np.log10(1 + np.mean((rounded(counts) - counts) ** 2) / mse)
+                    return f"about {min(loss, max(treatment.risk.gain, 0)):.1f} dB"
             if sum(kept.nbytes for kept in self._kept.values()) > _MOST_KEPT_BYTES:
                 break
-        return False
+        return None
 
     def describe(self) -> list[str]:
         """Say what was done to each part or stack."""
@@ -70,6 +79,8 @@ class Estimates(OnDemand):
                 part = self._document.contents[name]
                 treatment = Treatment.plan(values := part.load(), self._request, part)
                 self._plans[group] = name, treatment
-                if treatment.noise.sigma and np.ptp(values):
+                if treatment.noise.sigma and np.fmax.reduce(values, None) > np.fmin.reduce(
+                    values, None
+                ):
                     break
         return self._plans[group]

@@ -78,11 +78,12 @@ def _depth(
     document: DataFile, estimates: Estimates, target: Path, as_float: bool | None
 ) -> tuple[bool, list[str]]:
     """Whether to write floats, and what to say of that."""
-    if as_float is not None or not estimates.are_spoilt_by_rounding():
+    if as_float or not (loss := estimates.rounding_loss()):
         return bool(as_float), []
-    why = "Rounding to whole numbers loses some of the gain"
-    if suffix_of(target) not in document.float_suffixes:
-        return False, [f"{why}; --float would keep it, in a {document.float_suffixes[0]} file."]
-    if document.keeps_type:
-        return False, [f"{why}; --float would keep it."]
-    return True, [f"{why}, so the values are floats; --keep-depth would round them."]
+    has_floats = suffix_of(target) in document.float_suffixes
+    if has_floats and as_float is None and not document.keeps_type:
+        why = f"Rounding to whole numbers would lose {loss} of the gain"
+        return True, [f"{why}, so the values are floats; --keep-depth would round them."]
+    where = "" if has_floats else f", in a {document.float_suffixes[0]} file"
+    why = f"Rounding to whole numbers loses {loss} of the gain"
+    return False, [f"{why}; --float would keep it{where}."]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 import denoisebench
 from denoisebench import FloatArray, InputError, NoiseModel, Risk
@@ -46,8 +47,9 @@ class Treatment:
     def plan(cls, values: FloatArray, request: Request, part: Part) -> "Treatment":
         """Settle the noise and, unless the user has named one, the denoiser."""
         is_image, value_range = values.ndim > 1, part.value_range
-        offset, scale = _image_scale(values, value_range) if is_image else (0.0, 1.0)
-        y = (_denoised_part(values) - offset) / scale
+        known = _denoised_part(part.with_gaps(values))
+        offset, scale = _image_scale(known, value_range) if is_image else (0.0, 1.0)
+        y = (known - offset) / scale
         if request.sigma_counts is not None:
             noise = NoiseModel(request.sigma_counts * (part.step or 1) / scale)
         elif request.sigma is None:
@@ -77,14 +79,18 @@ class Treatment:
         """The same for another frame of the stack, if that has clearly more or less noise."""
         if not self.white_sigma or self.use == "identity":
             return None
-        ratio = denoisebench.estimate_sigma(_denoised_part(values)) / self.scale / self.white_sigma
+        sigma = denoisebench.estimate_sigma(_denoised_part(self.part.with_gaps(values)))
+        ratio = sigma / self.scale / self.white_sigma
         if 1 / _SAME_NOISE < ratio < _SAME_NOISE:
             return None
         return replace(self, noise=replace(self.noise, sigma=self.noise.sigma * ratio))
 
     def __call__(self, values: FloatArray, **facts: Any) -> FloatArray:
         """The estimate, in the file's own units. `facts` are such as its `sample_rate`."""
-        y = (_denoised_part(values) - self.offset) / self.scale
+        gaps = np.isnan(self.part.with_gaps(values))
+        if gaps.all():
+            return values
+        y = (_denoised_part(_patched(values, gaps)) - self.offset) / self.scale
         data_range = self.part.value_range if y.ndim == 1 else (0, 1)
         facts |= {"noise": self.noise, "data_range": data_range, "layout": self.part.layout}
         estimate = denoisebench.denoise(self.use, y, **facts | dict(self.params))
@@ -92,9 +98,11 @@ class Treatment:
             return values
         estimate = estimate * self.scale + self.offset
         if values.ndim > 1:
-            return estimate if y.ndim == values.ndim else np.dstack([estimate] * 3)
+            return np.where(
+                gaps, values, estimate if y.ndim == values.ndim else estimate[..., None]
+            )
         result = values.copy()
-        result[~np.isnan(values)] = estimate
+        result[~gaps] = estimate
         return result
 
     @property
@@ -126,10 +134,27 @@ class Treatment:
         return f"Denoised {name} with {self.use}{settings} at {level}.{gain}"
 
 
+def _patched(values: FloatArray, gaps: NDArray[np.bool_]) -> FloatArray:
+    """An image with its nearest pixels in its gaps, so that no edge is smoothed into the data."""
+    if values.ndim == 1 or not gaps.any():
+        return values
+    from scipy.ndimage import distance_transform_edt
+
+    apart = [1, 1, max(values.shape)] if values.shape[2:] == (3,) else 1  # Colours do not mix.
+    nearest = distance_transform_edt(gaps, apart, return_distances=False, return_indices=True)
+    return np.asarray(values[tuple(nearest)])
+
+
 def _denoised_part(values: FloatArray) -> FloatArray:
-    """A signal less its missing values, or one colour of a gray image that was saved as three."""
+    """A signal less its missing values, or one colour of a gray image that was saved as three.
+
+    An image's missing pixels are made blank, which the estimates of noise pass over.
+    """
+    known = ~np.isnan(values)
     if values.ndim == 1:
-        return np.asarray(values[~np.isnan(values)])
+        return np.asarray(values[known])
+    if not known.all():
+        values = np.where(known, values, np.median(values[known]) if known.any() else 0)
     # A colour method would take noise that is the same in each colour for detail.
     is_gray = values.shape[2:] == (3,) and bool((values == values[..., :1]).all())
     return values[..., 0] if is_gray else values

@@ -28,6 +28,8 @@ class Coding:
     """How many colours a decoded pixel has, if the coding settles that."""
     step: float = 1.0
     """What one stored count is worth."""
+    is_palette: bool = False
+    """Only a few colours can be stored."""
 
 
 def plain(white: int | None = None) -> Coding:
@@ -111,7 +113,9 @@ def indexed(palette: Samples, opacity: Samples | None = None) -> Coding:
         return np.reshape(nearest, old.shape).astype(old.dtype)
 
     table = colours[:, 0] if is_gray else colours
-    return Coding(lambda at: table.take(at, axis=0), encode, (0, 255), colours.shape[1])
+    return Coding(
+        lambda at: table.take(at, axis=0), encode, (0, 255), colours.shape[1], is_palette=True
+    )
 
 
 def upright(pixels: Samples, orientation: int) -> Samples:

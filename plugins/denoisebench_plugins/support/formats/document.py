@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeAlias
 
+import numpy as np
+
 from denoisebench import FloatArray, InputError
 
 FileLayout: TypeAlias = Literal["signal", "image", "stack", "volume"]
@@ -37,6 +39,8 @@ class Options:
     header: int | None = None
     encoding: str = "utf-8"
     layout: FileLayout | None = None
+    allows_holes: bool = False
+    """Images and volumes may have missing pixels, since they will not be scored."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,13 @@ class Part:
     """A name that the frames of one channel share; None if it is not a frame."""
     step: float = 0.0
     """What one stored count is worth, in those units; 0 if it is not stored in whole numbers."""
+    fill_values: Sequence[float] = ()
+    """Those that its file says stand for no measurement. A signal is loaded with NaN for them."""
+
+    def with_gaps(self, values: FloatArray) -> FloatArray:
+        """The values, with NaN for its fill values."""
+        is_filled = np.isin(values, self.fill_values)
+        return np.where(is_filled, np.nan, values) if is_filled.any() else values
 
 
 class OnDemand(Values):

@@ -31,6 +31,7 @@ _CLASS = "MATLAB_class"
 _NUMERIC_CLASSES = ("double", "single", "int", "uint", "logical")
 _AXES = {"time": "T", "frame": "T", "channel": "C", **{axis.lower(): axis for axis in "TZYXC"}}
 _SCALING = {"scale_factor": 1.0, "add_offset": 0.0}  # as the CF conventions name them
+_FILL_VALUES = ("_FillValue", "missing_value")
 
 
 @dataclass(frozen=True)
@@ -110,6 +111,7 @@ def _is_numeric(node: h5py.HLObject) -> bool:
 def _array(path: Path, name: str, dataset: h5py.Dataset) -> StoredArray:
     is_matlab = _CLASS in dataset.attrs
     slope, intercept = (float(np.ravel(dataset.attrs.get(*each))[0]) for each in _SCALING.items())
+    fills = [np.ravel(dataset.attrs.get(each, [])) for each in _FILL_VALUES]
     return StoredArray(
         name,
         dataset.shape[::-1] if is_matlab else dataset.shape,
@@ -118,6 +120,7 @@ def _array(path: Path, name: str, dataset: h5py.Dataset) -> StoredArray:
         _axes(dataset),
         frames_last=is_matlab,
         coding=None if (slope, intercept) == (1, 0) else scaled(slope, intercept),
+        fill_samples=[one for each in fills if each.dtype.kind in "iuf" for one in each],
     )
 
 

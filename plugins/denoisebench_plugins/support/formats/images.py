@@ -89,17 +89,12 @@ def read(path: Path, options: Options) -> DataFile:
             lost = [str(key) for key in image.info if not str(key).startswith(_NOT_METADATA)]
             lost += {"P": ["the palette"], "CMYK": ["the inks"]}.get(image.mode, [])
             return lost + picture.save(new[_NAME], target, as_float=as_float)
-        values = new[_NAME]
-        if not selection.fill(array, changed := samples.copy(), {_NAME: values}):
+        if not selection.fill(array, changed := samples.copy(), new):
             shutil.copyfile(path, target)  # Encoding it again could only lose something.
             return []
         data, lost = _encode(changed, raster, path.read_bytes())
-        if coding.colours > count:
-            missed = np.abs(coding.decode(upright(changed, raster.orientation)) - values)
-            if missed.mean() > 1:
-                lost.append("the new colours that its palette lacks, as --float would")
         target.write_bytes(data)
-        return lost
+        return lost + selection.lost
 
     others = picture.suffixes if picture.white in (255, 65535) or not own else []
     suffixes = list(dict.fromkeys([*own, *others]))

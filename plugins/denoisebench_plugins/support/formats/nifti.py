@@ -3,6 +3,7 @@
 import gzip
 import shutil
 from dataclasses import replace
+from math import prod
 from pathlib import Path
 from typing import Any
 
@@ -26,12 +27,8 @@ def read(path: Path, options: Options) -> DataFile:
     if not isinstance(image, nibabel.Nifti1Image):
         raise InputError("it holds surfaces or a matrix, not a volume")
     proxy: Any = image.dataobj
-    shape, dtype, slope, intercept = (
-        proxy.shape,
-        proxy.dtype,
-        float(proxy.slope),
-        float(proxy.inter),
-    )
+    shape, dtype = proxy.shape, proxy.dtype
+    slope, intercept = float(proxy.slope), float(proxy.inter)
     # Left open, a gzipped file is not unpacked from its start again for each volume.
     unscaled = type(proxy)(
         path, (shape, dtype, proxy.offset), mmap=False, keep_file_open=path.suffix.lower() == ".gz"
@@ -49,6 +46,7 @@ def read(path: Path, options: Options) -> DataFile:
         coding=None if (slope, intercept) == (1, 0) else scaled(slope, intercept),
     )
     selection = Selection([array], options)
+    _check_whole(path, proxy.offset + prod(shape) * dtype.itemsize)
 
     def save(new: Values, target: Path, as_float: bool) -> list[str]:
         plain = target.with_name(f"{target.name}.unpacked")
@@ -68,6 +66,14 @@ def read(path: Path, options: Options) -> DataFile:
         return []
 
     return DataFile(selection.contents, save, NIFTI, NIFTI)
+
+
+def _check_whole(path: Path, size: int) -> None:
+    """Read past the last sample, since only there does gzip check its sum."""
+    with ImageOpener(str(path)) as stream:
+        stream.seek(size - 1)
+        if not stream.read(2**24):  # Damage may also have made it longer.
+            raise InputError("it is cut short")
 
 
 def _axes(shape: tuple[int, ...]) -> str:

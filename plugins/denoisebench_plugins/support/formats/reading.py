@@ -76,25 +76,30 @@ def _naming(path: Path) -> Iterator[None]:
     except MemoryError:
         raise
     except Exception as error:  # decoders report a damaged file with every type of exception
-        raise InputError(f"{path}: cannot be read, and may be cut short: {error}") from error
+        cause = " ".join(str(error).split())
+        raise InputError(f"{path}: cannot be read, and may be cut short: {cause}") from error
 
 
 def _load(path: Path, name: str, part: Part, options: Options) -> FloatArray:
     with _naming(path):
-        values = part.load()
+        values = part.with_gaps(part.load()) if part.layout == "signal" else part.load()
         if not np.isfinite(values).all():
             _check_gaps(values, name, part, options)
     return values
 
 
 def _check_gaps(values: FloatArray, name: str, part: Part, options: Options) -> None:
-    missing = np.isnan(values)
-    if missing.all():
+    missing, is_signal = np.isnan(values), part.layout == "signal"
+    may_skip = options.missing == "skip" if is_signal else options.allows_holes
+    if missing.all() and (is_signal or not may_skip):
         raise InputError(f"{name} has no values")
-    may_skip = part.layout == "signal" and options.missing == "skip"
     bad = np.isinf(values) if may_skip else np.isinf(values) | missing
     if bad.any():
         index = np.unravel_index(bad.argmax(), bad.shape)
         axes = ("slice", "row", "column")[part.layout != "volume" :]
         place = ", ".join(f"{axis} {at + 1}" for axis, at in zip(axes, index, strict=False))
-        raise InputError(f"found {str(values[index]).replace('nan', 'NaN')} at {place} of {name}")
+        if not missing[index]:
+            raise InputError(f"found {values[index]} at {place} of {name}")
+        what = "a fill value or NaN" if is_signal and part.fill_values else "NaN"
+        advice = "; fill it in, or set the option missing to skip" * is_signal
+        raise InputError(f"found {what} at {place} of {name}{advice}")

@@ -34,6 +34,8 @@ class Selection:
     def __init__(self, arrays: Sequence[StoredArray], options: Options) -> None:
         if not arrays:
             raise NoData("it holds no array of numbers")
+        self.lost: list[str] = []
+        """What `fill` has found no way to store."""
         self._is_lone = len(arrays) == 1
         self._options = {
             array.name: replace(options, columns=columns)
@@ -61,8 +63,19 @@ class Selection:
     def fill(self, array: StoredArray, destination: Writable, new: Values) -> bool:
         """Put new parts into a copy of one of the arrays, and say whether any value changed."""
         pieces = self._pieces(array).items() if array.name in self._used else ()
-        changes = [array.replace(at, new[name], destination) for name, at in pieces if name in new]
+        changes = [
+            self._put(array, at, new[name], destination) for name, at in pieces if name in new
+        ]
         return any(changes)
+
+    def _put(self, array: StoredArray, piece: Piece, values: FloatArray, copy: Writable) -> bool:
+        is_changed = array.replace(piece, values, copy)
+        if (
+            array.coding_of(piece).is_palette
+            and np.abs(array.load(piece, copy) - values).mean() > 1
+        ):
+            self.lost = ["the new colours that its palette lacks, as --float would"]
+        return is_changed
 
     def _pieces(self, array: StoredArray) -> dict[str, Piece]:
         try:
@@ -81,7 +94,8 @@ class Selection:
         stack = self._name(array, piece.channel) if piece.frame else None
         coding = array.coding_of(piece)
         step = 0.0 if array.dtype.kind == "f" and not coding.value_range else coding.step
-        return Part(partial(array.load, piece), piece.layout, coding.value_range, stack, step)
+        load, fill_values = partial(array.load, piece), array.fill_values(piece)
+        return Part(load, piece.layout, coding.value_range, stack, step, fill_values)
 
 
 def _chosen(

@@ -44,6 +44,8 @@ class StoredArray:
     samples: Sequence[int | slice] = (slice(None),)
     """The channels along S. The first is the one that `coding` is for."""
     orientation: int = 1
+    fill_samples: Sequence[float] = ()
+    """The samples that stand for no measurement."""
 
     def pieces(self, options: Options) -> list[Piece]:
         """Where its chosen channels and their frames lie."""
@@ -68,9 +70,19 @@ class StoredArray:
         is_scaled = piece.layout != "signal" and self.dtype.name in ("uint8", "uint16")
         return plain(np.iinfo(self.dtype).max if is_scaled else None)
 
-    def load(self, piece: Piece) -> FloatArray:
-        """A piece's values, upright and with any colours last."""
-        samples = self._arranged(np.asarray(self.read(piece.index)), piece)
+    def fill_values(self, piece: Piece) -> list[float]:
+        """What the fill samples become when a piece is loaded."""
+        coding = self.coding_of(piece)
+        if coding.colours > 1 or coding.is_palette:
+            return []
+        with np.errstate(over="ignore"):  # They are often stated in more digits than are stored.
+            samples = np.array(self.fill_samples, self.dtype if self.dtype.kind == "f" else float)
+        return list(coding.decode(samples))
+
+    def load(self, piece: Piece, copy: Writable | None = None) -> FloatArray:
+        """A piece's values, upright and with any colours last; or else those in a `copy`."""
+        stored = self.read(piece.index) if copy is None else copy[piece.index]
+        samples = self._arranged(np.asarray(stored), piece)
         return np.ascontiguousarray(self.coding_of(piece).decode(samples))
 
     def replace(self, piece: Piece, values: FloatArray, destination: Writable) -> bool:

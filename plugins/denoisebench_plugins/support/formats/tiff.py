@@ -66,7 +66,7 @@ def read(path: Path, options: Options) -> DataFile:
             pages = [page.aspage() for page in copy.pages]
         if any(page.is_reduced or page.subifds for page in pages):
             lost.append("agreement with its smaller previews, which are as noisy as they were")
-        return lost
+        return lost + selection.lost
 
     suffixes = _picture(array, planes, with_alpha=False).suffixes if is_picture else TIFF
     return DataFile(

@@ -66,6 +66,11 @@ def _kind(page: TiffPage) -> object:
 def _declared(tiff: TiffFile, pages: dict[int, TiffPage]) -> list[tuple[Planes, str]]:
     images = (tiff.imagej_metadata or {}).get("images", 1)
     check_size(images, "frames and channels", MAX_PARTS)
+    # Past 4 GB, ImageJ lists only the first page. Cut short, that is all that tifffile sees.
+    first = tiff.pages.first
+    size = tiff.filehandle.size - first.dataoffsets[0]
+    if len(pages) == 1 and 2 * first.nbytes <= size < images * first.nbytes:
+        raise InputError(f"it is cut short: it should hold {images:,} images")
     declared, left = [], dict(pages)
     for series in tiff.series:
         if series.keyframe.offset not in pages:
@@ -73,8 +78,8 @@ def _declared(tiff: TiffFile, pages: dict[int, TiffPage]) -> list[tuple[Planes, 
         if series.is_truncated:
             count = prod(series.shape) // series.keyframe.size
             check_size(count, "frames and channels", MAX_PARTS)
-            first = left.pop(series.keyframe.offset)
-            planes = [Plane(first, number) for number in range(count)]
+            listed = left.pop(series.keyframe.offset)
+            planes = [Plane(listed, number) for number in range(count)]
         elif all(page is not None and page.offset in left for page in series):
             planes = [Plane(left.pop(page.offset)) for page in series if page]
         else:  # Some of its planes are in other files.
@@ -105,10 +110,25 @@ def array_of(name: str, planes: Planes, axes: str, read: Callable[[Index], Sampl
         colours = 1  # Several bands, of which a viewer shows the first three.
     extras = range(colours, planes.shape[axes.index("S")] if "S" in axes else 0)
     samples = [slice(colours) if colours > 1 else 0, *(at for at in extras if at != alpha_of(page))]
-    orientation = int(page.tags.valueof("Orientation", 1))
     return StoredArray(
-        name, planes.shape, page.dtype, read, axes, False, coding_of(page), samples, orientation
+        name,
+        planes.shape,
+        page.dtype,
+        read,
+        axes,
+        coding=coding_of(page),
+        samples=samples,
+        orientation=int(page.tags.valueof("Orientation", 1)),
+        fill_samples=_fill_samples(page),
     )
+
+
+def _fill_samples(page: TiffPage) -> list[float]:
+    """As GeoTIFF states one. `page.nodata` would be 0 where it is absent or out of range."""
+    try:
+        return [float(page.tags.valueof("GDAL_NODATA", ""))]
+    except ValueError:
+        return []
 
 
 def stored_colours(page: TiffPage) -> int:
