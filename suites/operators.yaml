@@ -8,6 +8,9 @@ sources:
   - {use: impulsive-poisson, label: "Impulsive, D + 0.3 I", with: {rate: 0.1, operator: [0.3, 1]}}
   - {use: impulsive-poisson, label: "Impulsive, D²", with: {rate: 0.1, operator: [0, 0, 1]}}
   - use: impulsive-poisson
+    label: Impulsive, D², short
+    with: {rate: 0.1, operator: [0, 0, 1], length: 64, count: 300}
+  - use: impulsive-poisson
     label: Impulsive, damped oscillator
     with: {rate: 0.1, operator: [0.25, 0.1, 1]}
   - {use: gaussian, label: "Gaussian, D + 0.3 I", with: {operator: [0.3, 1]}}
@@ -21,3 +24,9 @@ denoisers:
   - {use: lmmse, label: LMMSE, with: {operator: source}, tune: *one-weight}
   - {use: tv, label: TV on D, tune: *one-weight}
 metrics: [snr-gain]
+expect:
+  - denoiser: MMSE
+    source: Impulsive, D², short
+    values: {0.1: 7.34, 1: 8.32}
+    tolerance: 0.37
+    citation: An independent dense reversible-jump sampler, on 300 other signals, ±0.26 dB

@@ -20,8 +20,9 @@ from denoisebench_plugins.models.sparse.sampling.sweep import (
     sweep,
 )
 
-CHAINS = 4
-PATIENCE = 200
+CHAINS = 8
+"""With fewer, they too often agree by luck on a short signal."""
+PATIENCE = 100
 """A chain makes this many sweeps, divided by the tolerance, at most."""
 
 _COOLING = 1.3
@@ -39,7 +40,7 @@ def sampled_shift(problem: Problem, rng: np.random.Generator, tolerance: float) 
     sides = problem, mirror_image(problem)
     chains = [_Chain(sides, rng) for _ in range(CHAINS)]
     # Chains also agree while none has yet met a rare state, so a finer tolerance waits longer.
-    done, more = 0, 2 * math.ceil(max(_FEWEST_SWEEPS, 0.25 / tolerance) / 2)
+    done, more = 0, 2 * math.ceil(max(_FEWEST_SWEEPS, 0.16 / tolerance) / 2)
     while done < PATIENCE / tolerance:
         for chain in chains:
             chain.advance(more)
