@@ -103,7 +103,9 @@ def with_layout(axes: str, shape: tuple[int, ...], layout: FileLayout | None, co
         axes = f"{axes[: frames[-1]]}Z{axes[frames[-1] + 1 :]}"
     elif layout != "volume":
         voxels = prod(side for axis, side in zip(axes, shape, strict=True) if axis in "ZYX")
-        if layout in ("stack", "image") or "Z" not in long or voxels > MAX_LENGTH or colours > 1:
+        # A fifth of the limit takes nearly 1 GB to denoise, the most that a stack should need.
+        is_too_large = prod(shape) > MAX_LENGTH and voxels > MAX_LENGTH / 5
+        if layout in ("stack", "image") or "Z" not in long or is_too_large or colours > 1:
             axes = axes.replace("Z", "T")
     if "Z" in axes and colours > 1:
         raise InputError("a volume cannot be in colour; set the option layout to stack")

@@ -65,7 +65,7 @@ def read(path: Path, options: Options) -> DataFile:
             raw.path.replace(target)
         return []
 
-    return DataFile(selection.contents, save, NIFTI, NIFTI)
+    return DataFile(selection.contents, save, NIFTI, NIFTI, selection.notes)
 
 
 def _check_whole(path: Path, size: int) -> None:

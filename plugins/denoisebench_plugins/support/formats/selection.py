@@ -11,6 +11,7 @@ import numpy as np
 from denoisebench import FloatArray, InputError
 from denoisebench_plugins.support.formats.axes import Piece
 from denoisebench_plugins.support.formats.document import (
+    MAX_LENGTH,
     MAX_PARTS,
     NoData,
     Options,
@@ -53,6 +54,8 @@ class Selection:
         self.contents = {name: self._part(*found[name]) for name in found if name not in axes}
         passed_over = [*sorted(axes), *(a.name for a in arrays if a.name not in self._options)]
         self.notes = [] if options.columns or not passed_over else [_note(passed_over)]
+        if not options.layout and any(_is_cut_from_volume(*each) for each in found.values()):
+            self.notes.append("Read slice by slice for its size; see the option layout.")
         self._used = {array.name for name, (array, _) in found.items() if name not in axes}
 
     @property
@@ -140,6 +143,11 @@ def _is_axis(array: StoredArray, piece: Piece) -> bool:
     steps: FloatArray = np.diff(array.load(piece))
     is_one_way = (steps >= 0).all() or (steps <= 0).all()
     return bool(len(steps) >= _MOST_SETTINGS and is_one_way and np.mean(steps != 0) > 0.5)
+
+
+def _is_cut_from_volume(array: StoredArray, piece: Piece) -> bool:
+    depth = dict(zip(array.axes or "", array.shape, strict=False)).get("Z", 1)
+    return depth > 1 and piece.layout == "image" and prod(array.shape) > MAX_LENGTH
 
 
 def _note(names: Sequence[str]) -> str:

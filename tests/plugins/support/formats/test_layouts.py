@@ -233,3 +233,20 @@ def test_structs_may_not_nest_without_limit():
     savemat("a.mat", nested)
     with pytest.raises(InputError, match="nest past the limit"):
         read(Path("a.mat"))
+
+
+@pytest.mark.parametrize(
+    ("shape", "layout", "expected"),
+    [
+        ((2, 30, 1024, 1024), None, "volume"),
+        ((80, 12, 1024, 1024), None, "volume"),
+        ((32, 30, 1024, 1024), None, "image"),
+        ((32, 30, 1024, 1024), "volume", "volume"),
+    ],
+)
+def test_the_large_volumes_of_a_large_stack_are_read_as_slices(tmp_path, shape, layout, expected):
+    with h5py.File(path := tmp_path / "stack.h5", "w") as file:
+        file.create_dataset("x", shape, "u2").attrs["axes"] = "TZYX"
+    document = read(path, Options(layout=layout))
+    assert {part.layout for part in document.contents.values()} == {expected}
+    assert any("slice by slice" in note for note in document.notes) == (expected == "image")
