@@ -41,8 +41,8 @@ def _require_floor(noise: NoiseModel, y: FloatArray) -> None:
     survey = Survey(y.reshape(-1, y.shape[-1]) if len(spatial_axes(y.shape)) == 3 else y)
     side = 32 if survey.axes == 1 else 16
     tiles = survey.cut(side, limit=200, least_step=side // 2)
-    if not len(tiles) or not noise.sigma:
-        return
+    if not len(tiles) or not noise.sigma or _typical_step(y) < 2 * _MEDIAN_STEP * noise.sigma:
+        return  # The last holds for a short signal that has a jump in every tile.
     radius = np.linalg.norm(fourier.frequencies(side, survey.axes), axis=0) / side
     powers = np.abs(fourier.transform(tiles)[..., (radius > 0.15) & (radius < 0.4)]) ** 2
     quiet = np.quantile(np.median(powers, axis=-1), 0.1)
@@ -54,8 +54,12 @@ def _white_doubt(noise: NoiseModel, y: FloatArray) -> float:
     """A signal's estimate errs by chance, and an image's by the detail that passes for noise."""
     if y.ndim == 1:
         return math.hypot(0.02, (7 / y.size) ** 0.5) * (1.5 if noise.depends_on_signal else 1)
-    steps = np.abs(np.diff(y[:: len(y) // 256 + 1], axis=1))
-    typical = float(np.median(steps)) if steps.size else 0.0
-    of_noise = _MEDIAN_STEP * noise.sigma
+    typical, of_noise = _typical_step(y), _MEDIAN_STEP * noise.sigma
     detail = 1 - of_noise / typical if typical > of_noise else 0
     return math.hypot(0.02 + 0.25 * detail, (7 / y.size) ** 0.5)
+
+
+def _typical_step(y: FloatArray) -> float:
+    """The median distance between neighbours, in some of an image's rows."""
+    steps = np.diff(y) if y.ndim == 1 else np.diff(y[:: len(y) // 256 + 1], axis=1)
+    return float(np.median(np.abs(steps))) if steps.size else 0.0

@@ -67,3 +67,8 @@ def test_a_rare_event_in_a_long_recording_is_not_missed(rng):
     assert sum(share * part.var() for part, share in parts) == pytest.approx(y.var(), rel=0.2)
     estimate = choose(y, NoiseModel(0.1)).candidate(y, NoiseModel(0.1))
     assert np.mean((estimate - clean) ** 2) < 0.1**2 / 5
+
+
+def test_a_short_signal_full_of_steps_is_denoised(rng):
+    clean = np.repeat([0.0, 3, 1], 20)
+    assert loss(clean, y := rng.normal(clean, 0.1), y) < -3
