@@ -1,7 +1,8 @@
 description: >-
   The photographs of bsd68 in colour, with independent Gaussian noise in each channel.
   bm3d must match its published means, and qmap-vq must beat them.
-  The other published results are shown for context.
+  The networks are quoted from their papers, and not run here; the suite ffdnet-colour measures
+  DnCNN and FFDNet on these images.
 sources: [cbsd68]
 noise:
   sigma255: [15, 25, 50]

@@ -43,6 +43,8 @@ class ExpectedValue:
     measured: float
     """NaN if there is nothing to compare, and then `reason` says why."""
     reason: Lack | None
+    is_limit: bool = False
+    """One value holds at several levels, as a theoretical limit does and a score does not."""
 
     @property
     def outcome(self) -> Outcome:
@@ -75,9 +77,12 @@ def judge(manifest: Manifest, scores: Sequence[Scores]) -> list[ExpectedValue]:
         for source, noise in wanted or [(entry.source or places[0][0], usual_noise)]:
             each = scenarios.get((source, noise))
             levels = each.levels if each else noises.get(noise, [0])
+            is_limit = entry.is_at_every_level and len(levels) > 1
             for level, value in _values(entry, levels).items():
                 measured = _measure(entry, each, metric, level)
-                found.append(ExpectedValue(entry, source, noise, metric, level, value, *measured))
+                found.append(
+                    ExpectedValue(entry, source, noise, metric, level, value, *measured, is_limit)
+                )
     return found
 
 
@@ -90,7 +95,7 @@ def outdoing(
     return [
         each.entry.denoiser
         for each in quoted
-        if not each.entry.is_limit and standing.sign * each.expected > best.get(each.level, np.nan)
+        if not each.is_limit and standing.sign * each.expected > best.get(each.level, np.nan)
     ]
 
 

@@ -48,7 +48,17 @@ class Standing:
 
     @property
     def scored_items(self) -> int:
-        return int((~np.isnan(self.cases)).any(axis=(0, 1, 3)).sum())
+        return int(self.present.any(axis=(0, 2)).sum())
+
+    @cached_property
+    def present(self) -> Mask:
+        """By level, item and repeat, where any method has a score. Merged runs leave gaps."""
+        return np.asarray((~np.isnan(self.cases)).any(axis=0))
+
+    @property
+    def covered(self) -> Mask:
+        """By level and item, the same."""
+        return np.asarray(self.present.any(axis=-1))
 
     @cached_property
     def average(self) -> Average:
@@ -78,9 +88,8 @@ class Standing:
     @cached_property
     def partial(self) -> Mask:
         """Where an average lacks cases that another method's includes."""
-        present = ~np.isnan(self.cases)
-        lacking = (present.any(axis=0) & ~present).any(axis=(-1, -2))
-        return np.asarray(lacking & present.any(axis=(-1, -2)))
+        absent = np.isnan(self.cases)
+        return np.asarray((self.present & absent).any(axis=(-1, -2)) & ~absent.all(axis=(-1, -2)))
 
     @cached_property
     def ranked(self) -> Mask:
@@ -143,6 +152,10 @@ class Scores:
         return next(iter(self.standings.values()))
 
     @property
+    def middle_level(self) -> int:
+        return int(np.argsort(self.levels)[len(self.levels) // 2])
+
+    @property
     def noise_names(self) -> Sequence[str]:
         """What a suite may call its noise."""
         record = self.manifest.noise_named(self.noise)
@@ -153,6 +166,15 @@ class Scores:
         """With no clean data, what the results keep of each case's risk, by method and item."""
         rows = self.rows[["method", "item", "risk_estimate"]].itertuples(index=False)
         return {(method, item): json.loads(text) for method, item, text in rows if text}
+
+    def rows_of(self, method: int, level: int, item: int) -> pd.DataFrame:
+        """The rows of one method on one item, with the scores that a failure elsewhere hides."""
+        key = self.methods[method].name, self.levels[level], self.items[item]
+        return self.rows.take(self._positions.get(key, []))
+
+    @cached_property
+    def _positions(self) -> Mapping[Any, Any]:
+        return self.rows.groupby(["method", "level", "item"]).indices
 
     @cached_property
     def told(self) -> list[ToldRecord]:

@@ -13,7 +13,7 @@ from denoisebench.results.integrity import CASE, in_run_order
 from denoisebench.results.manifest import Manifest
 from denoisebench.results.run import Preview, Run
 from denoisebench.results.table import frame_of
-from denoisebench.suite.report import ReportSection
+from denoisebench.suite.report import FLOATS, ReportSection
 from denoisebench.suite.schema import Expectation
 
 _Record = TypeVar("_Record")
@@ -113,7 +113,7 @@ def _pinned(run: Run, noises: dict[str, dict[str, Any]]) -> Iterator[Expectation
         for grid in grids:
             place: dict[str, Any] = {"source": grid.source[0], "noise": grid.noise[0]}
             levels = noises.get(grid.noise[0], {}).get("levels", grid.levels)
-            if entry.is_limit and len(levels) > len(grid.levels):
+            if entry.is_at_every_level and len(levels) > len(grid.levels):
                 place |= {"value": None, "values": dict.fromkeys(grid.levels, entry.value)}
             yield entry.model_copy(update=metric | place)
 
@@ -124,7 +124,7 @@ def _report(reports: Sequence[ReportSection]) -> ReportSection:
             chain.from_iterable(getattr(each, key) for each in reports),
             lambda section: section.label or repr(section),
         )
-        for key in ("tables", "figures")
+        for key in FLOATS
     }
     joint["names"] = {name: text for each in reversed(reports) for name, text in each.names.items()}
     joint["reference"] = next((each.reference for each in reports if each.reference), None)

@@ -209,10 +209,16 @@ class Figure:
     """A picture with its caption. Its files are named after `name`."""
 
     name: str
-    caption: str
+    title: str
     content: Chart | Traces | Crops
     label: str = ""
     """What a paper refers to it by."""
+    remarks: str = ""
+    """How to read it: sentences that follow any title, each after a space."""
+
+    @property
+    def caption(self) -> str:
+        return self.title + self.remarks
 
 
 Block: TypeAlias = Statement | Table | Figure

@@ -157,7 +157,10 @@ def _draw(axes: Axes, series: Series) -> Line2D:
     if series.kind == "curve":
         return axes.plot(series.x, series.y, color=colour)[0]
     if series.kind == "constant":
-        return axes.plot(series.x, series.y, "--", color=colour, linewidth=1)[0]
+        # The marker tells apart lines of one colour.
+        return axes.plot(
+            series.x, series.y, f"--{marker}", color=colour, linewidth=1, markevery=[0]
+        )[0]
     if series.kind == "reference":
         return axes.plot(series.x, series.y, f":{marker}", color=colour, markerfacecolor="none")[0]
     if series.x.size == 1:

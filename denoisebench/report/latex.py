@@ -1,8 +1,8 @@
 """LaTeX to `\\input` into a paper of one or two columns: booktabs tables, and figures."""
 
+import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import pairwise
 
 from denoisebench.report.document import Cell, Crops, Document, Figure, Table
 from denoisebench.report.escape import Stems
@@ -11,6 +11,8 @@ from denoisebench.report.sections.wording import sentence
 
 _COLUMN, _PAGE, _SCALED_PAGE = 56, 88, 190
 """The characters that fit across one of two columns, across a page, and there if scaled down."""
+_HEADING = 12
+"""The characters on a line of a heading that is wrapped."""
 _ROWS_ON_A_PAGE = 42
 _FLOATS_IN_A_ROW = 12
 """LaTeX stops with an error when too many are waiting for a place."""
@@ -112,8 +114,8 @@ def _tabular(table: Table) -> str:
     if spans := [(name, starts[span.start], starts[span.stop]) for name, span in table.spans()]:
         lines.append(_row([_across(stop - start, escape(name)) for name, start, stop in spans]))
         lines.append("".join(rf"\cmidrule(lr){{{a}-{b - 1}}}" for name, a, b in spans if name))
-    headings = zip(pairwise(starts), table.header, strict=True)
-    lines.append(_row([_across(stop - start, escape(name)) for (start, stop), name in headings]))
+    headings = map(_wrapped if _width(table) > _PAGE else escape, table.header)
+    lines.append(_row(list(map(_across, counts, headings))))
     for index, row in enumerate(table.rows):
         repeats = table.repeats(index)
         if index == 0 or (table.labels > 1 and not repeats):
@@ -125,6 +127,14 @@ def _tabular(table: Table) -> str:
     body = "\n".join([*lines, r"\bottomrule", r"\end{tabular}"])
     fitted = r"\ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\usebox0}\else\usebox0\fi"
     return f"\\par\\smallskip\\sbox0{{{body}}}\n{fitted}"
+
+
+def _wrapped(heading: str) -> str:
+    """A long heading on several lines, so that its table need not be scaled down as far."""
+    lines = textwrap.wrap(heading, _HEADING, break_long_words=False, break_on_hyphens=False)
+    if len(lines) < 2:
+        return escape(heading)
+    return r"\begin{tabular}[b]{@{}r@{}}" + r"\\{}".join(map(escape, lines)) + r"\end{tabular}"
 
 
 def _row(cells: Sequence[str]) -> str:

@@ -7,7 +7,7 @@ from denoisebench.api.errors import did_you_mean
 from denoisebench.api.layouts import spatial_axes
 from denoisebench.suite.fields import as_list
 from denoisebench.suite.reading import Location
-from denoisebench.suite.report import DIMENSIONS, FigureSection, ReportSection
+from denoisebench.suite.report import DIMENSIONS, FLOATS, FigureSection, ReportSection
 
 _KINDS = ("source", "noise", "item", "level", "denoiser", "metric")
 
@@ -120,14 +120,15 @@ def _mentions(report: ReportSection) -> Iterator[tuple[Location, str, Any]]:
     yield from ((("names", name), "name", name) for name in report.names)
     if report.reference:
         yield ("reference",), "denoiser", report.reference
-    for key, sections in (("tables", report.tables), ("figures", report.figures)):
-        for index, section in enumerate(sections):
+    for key in FLOATS:
+        for index, section in enumerate(getattr(report, key)):
             given = dict(section)
             for kind in _KINDS:
                 for field in (kind, f"{kind}s"):
                     names = [] if given.get(field) is None else as_list(given[field])
                     wider = "row" if (key, kind) == ("tables", "denoiser") else kind
                     yield from (((key, index, field), wider, name) for name in names)
-            yield from (((key, index, "digits"), "metric", name) for name in section.digits)
+            for name in given.get("digits", ()):
+                yield (key, index, "digits"), "metric", name
             for heading, texts in given.get("facts", {}).items():
                 yield from (((key, index, "facts", heading), "row", name) for name in texts)

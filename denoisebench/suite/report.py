@@ -9,8 +9,11 @@ from denoisebench.suite.fields import BaseSection, Levels, Number, Text, Texts, 
 
 Dimension = Literal["source", "item", "level", "denoiser"]
 DIMENSIONS: tuple[Dimension, ...] = get_args(Dimension)
+PlotKind = Literal["level", "difference", "gap", "time", "sweep", "sweep-difference", "sweep-gap"]
+FLOATS = ("tables", "figures", "plots")
+"""The keys that list what a paper gets."""
 _MOST_FLOATS = 50
-"""Of tables, and again of figures."""
+"""Under each of those."""
 
 
 def _dimensions(value: Any) -> Any:
@@ -30,12 +33,17 @@ _Dimensions = Annotated[
 
 
 class _Float(BaseSection):
-    """What a table and a figure have in common."""
+    """What tables, figures and plots have in common."""
 
     caption: str = ""
     """Plain text. By default, it says what is shown."""
     label: Annotated[str, Field(pattern=r"^[A-Za-z0-9:._-]+$", max_length=100)] | None = None
     """For LaTeX's `\\ref`, as in `tab:colour`. Its files are named after it."""
+
+
+class _FloatWithScores(_Float):
+    """One in which scores are written out."""
+
     denoisers: Texts = []
     """Which to show, in order. A table also takes the names of quoted ones. By default, all."""
     metrics: Texts = []
@@ -44,7 +52,7 @@ class _Float(BaseSection):
     """The decimals of each metric."""
 
 
-class TableSection(_Float):
+class TableSection(_FloatWithScores):
     """A table of scores."""
 
     rows: Annotated[_Dimensions, Field(min_length=1)] | None = None
@@ -110,7 +118,7 @@ class Crop(BaseSection):
         return slice(top, top + self.height), slice(left, left + self.width)
 
 
-class FigureSection(_Float):
+class FigureSection(_FloatWithScores):
     """A visual comparison: one item as a whole, beside each denoiser's crop and score."""
 
     source: Text | None = None
@@ -123,6 +131,32 @@ class FigureSection(_Float):
     """By default, the square in which there is the most to see."""
     residuals: bool = False
     """Show each crop's difference from the clean one below it."""
+
+
+class PlotSection(_Float):
+    """A plot of the first metric."""
+
+    kind: PlotKind
+    """As the names of the files in `figures/` begin."""
+    source: Text | None = None
+    """By default the first, as for `noise`."""
+    noise: Text | None = None
+    parameter: Text | None = None
+    """For a sweep, what is swept; by default, the first."""
+    level: Number | None = None
+    """For `time` or a sweep; by default, the middle one."""
+
+    @property
+    def is_of_sweep(self) -> bool:
+        return self.kind.startswith("sweep")
+
+    @model_validator(mode="after")
+    def _check_kind(self) -> Self:
+        if self.parameter and not self.is_of_sweep:
+            raise ValueError(f"a `{self.kind}` plot is not of a sweep, so it takes no `parameter`")
+        if self.level is not None and not (self.is_of_sweep or self.kind == "time"):
+            raise ValueError(f"a `{self.kind}` plot shows every level, so it takes no `level`")
+        return self
 
 
 class ReportSection(BaseSection):
@@ -138,10 +172,14 @@ class ReportSection(BaseSection):
     figures: Annotated[list[FigureSection], BeforeValidator(as_list)] = Field(
         default=[], max_length=_MOST_FLOATS
     )
+    plots: Annotated[list[PlotSection], BeforeValidator(as_list)] = Field(
+        default=[], max_length=_MOST_FLOATS
+    )
 
     @model_validator(mode="after")
     def _check_labels(self) -> Self:
-        for label, count in Counter(each.label for each in (*self.tables, *self.figures)).items():
+        labels = (each.label for key in FLOATS for each in getattr(self, key))
+        for label, count in Counter(labels).items():
             if label and count > 1:
                 raise ValueError(f"the label {label!r} is given twice")
         return self

@@ -207,8 +207,7 @@ class Expectation(BaseSection):
     citation: str = ""
 
     @property
-    def is_limit(self) -> bool:
-        """It holds at every level, as a theoretical limit does and a method's score does not."""
+    def is_at_every_level(self) -> bool:
         return self.level is None and not self.values
 
     @model_validator(mode="after")

@@ -73,9 +73,9 @@ def test_a_swept_source_has_a_table_and_a_plot_of_the_gap():
     text = to_markdown(compose(run))
     assert "s: gap to best (dB) at σ = 25, by q\n\n| denoiser | q = 0.5 | q = 0.01 |" in text
     assert "| b | 1.00 ±0.00 | 5.00 ±0.00 |" in text
-    line = drawn(run, "sweep gap")["b"]
+    line = drawn(run, "sweep-gap")["b"]
     assert (line.x.tolist(), line.y.tolist()) == ([0.01, 0.5], [5, 1])
-    assert figure(run, "sweep gap").content.x.log
+    assert figure(run, "sweep-gap").content.x.log
 
 
 def test_a_swept_denoiser_is_one_line_beside_the_others():

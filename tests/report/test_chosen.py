@@ -73,6 +73,32 @@ def test_a_failure_is_never_ranked():
     assert "| a | **33.50** ±2.05 | **33.50** ±2.05 |" in table(run)
 
 
+def test_only_the_item_that_failed_is_called_failed():
+    run = with_table({"rows": "item", "levels": 10, "metrics": "psnr"})
+    spoil(run, "method == 'b' and level == 10 and item == 'item6'", "failed", "it broke")
+    assert (
+        "| item6 | **36.00** | failed | 35.00 |\n| item7 | **37.00** | 38.00 | 36.00 |\n"
+        "| average | **33.50** | failed |"
+    ) in table(run)
+
+
+def test_a_time_on_fewer_cases_than_the_others_is_marked():
+    run = with_table({"metrics": "psnr", "levels": 10, "time": True}, sources=["x", "y"])
+    spoil(run, "method == 'b' and source == 'y'", "skipped", "gray only")
+    assert "| skipped | 20 ms ‡ |" in table(run)
+    assert "| 10 ms |" in table(run)
+
+
+@pytest.mark.parametrize("levels", [[25], [10, 25]])
+def test_a_value_with_no_level_is_a_limit_only_among_several_levels(levels):
+    quoted = {"denoiser": "theirs", "value": 36, "check": "none"}
+    text = to_markdown(compose(with_table({"metrics": "psnr"}, levels=levels, expect=[quoted])))
+    is_score = len(levels) == 1
+    assert ("| theirs (quoted) | **36.00** |" in text) == is_score
+    assert ("better one is quoted for theirs" in text) == is_score
+    assert ("is a limit, and is not ranked" in text) != is_score
+
+
 def test_a_quoted_value_stays_in_its_cell_and_is_never_outranked_in_silence():
     quoted = {"denoiser": "theirs", "source": "y", "values": {25: 36}, "check": "none"}
     run = with_table({"metrics": "psnr"}, sources=["x", "y"], expect=[quoted | {"citation": "Doe"}])
@@ -126,6 +152,32 @@ def test_the_latex_fits_a_two_column_paper(tmp_path):
     assert r"\newlabel{tab:wide}" in (tmp_path / "paper.aux").read_text()
 
 
+def test_long_headings_wrap_only_in_a_table_that_would_be_scaled_down():
+    scores = {f"method {n} [with a long name]": 30 + n for n in range(6)}
+    for shown, wraps in ((list(scores), True), (list(scores)[:2], False)):
+        section = {"columns": "denoiser", "denoisers": shown, "metrics": "psnr"}
+        text = latex_files(compose(with_table(section, scores)))["tables.tex"]
+        assert (r"{@{}r@{}}method 1\\{}" in text) == wraps
+
+
+def test_the_suite_gives_plots_their_captions_and_labels():
+    plots = [
+        {"kind": "difference", "source": "y", "caption": "Gain in %", "label": "fig:gain"},
+        {"kind": "time", "level": 10},
+        {"kind": "gap", "label": "fig:gap"},
+    ]
+    run = make_run(noisy_scores({"a": 30, "b": 31}), sources=["x", "y"], report={"plots": plots})
+    run.results.loc[run.results.eval("source == 'y' and method == 'a'"), "psnr"] -= 1
+    gain, time, gap = (document := compose(run)).sections[0].blocks
+    assert gain.content.series[0].y == pytest.approx(-2, abs=0.1)
+    assert time.caption == "x: PSNR (dB) at σ = 10, against time."
+    assert "needs scores at two levels, and an optimal denoiser" in gap.text
+    files = latex_files(document)
+    assert files["figures.tex"].count(r"\caption") == 2
+    caption = r"\caption{Gain in \%. Bars are paired 95\% intervals.}\label{fig:gain}"
+    assert caption in files["latex/figure-gain.tex"]
+
+
 def test_a_comparison_shows_the_chosen_crop_and_its_score(tmp_path):
     for left in (40, 60):  # The second run finds the first's crop in the cache.
         crop = {"left": left, "top": 10, "width": 30, "height": 20}
@@ -157,6 +209,9 @@ def test_a_comparison_shows_the_chosen_crop_and_its_score(tmp_path):
         ({"tables": [{"columns": "denoiser", "time": True}]}, "must name `denoiser`"),
         ({"tables": [{"label": "a}"}]}, "label"),
         ({"tables": [{"label": "a"}], "figures": [{"label": "a"}]}, "given twice"),
+        ({"plots": [{"kind": "level", "source": "sample"}]}, "did you mean 'samples'"),
+        ({"plots": [{"kind": "level", "level": 15}]}, "takes no `level`"),
+        ({"plots": [{"kind": "time", "parameter": "q"}]}, "takes no `parameter`"),
         ({"figures": [{"crop": {"left": 380, "top": 0, "width": 9, "height": 9}}]}, "384 wide"),
     ],
 )

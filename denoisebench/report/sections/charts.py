@@ -12,7 +12,7 @@ from denoisebench.analysis.scores import Scores
 from denoisebench.analysis.statistics import mean
 from denoisebench.api.arrays import FloatArray
 from denoisebench.report.document import Axis, Chart, Figure, Series
-from denoisebench.report.sections import quantities, wording
+from denoisebench.report.sections import quantities, tables, wording
 from denoisebench.report.sections.quantities import Quantity
 
 MOST_SERIES = 10
@@ -40,10 +40,9 @@ def gap_figure(scores: Scores, gap: Gap) -> Figure | None:
     return _against_level("gap", scores, quantities.gap_of(scores, gap))
 
 
-def time_figure(scores: Scores) -> Figure | None:
-    """Quality at the middle level, since an average over levels would mean little."""
+def time_figure(scores: Scores, level: int) -> Figure | None:
+    """Quality at one level, since an average over levels would mean little."""
     score = quantities.score_of(scores)
-    level = int(np.argsort(scores.levels)[len(scores.levels) // 2])
     values = score.average.value[:, level]
     shown = scores.ranking.ranked[:, level] & np.isfinite(values) & (scores.seconds > 0)
     if shown.sum() < 2:
@@ -57,7 +56,7 @@ def time_figure(scores: Scores) -> Figure | None:
     chart, remarks = chart_of(Axis(f"median time for a case ({unit})", log=True), score, series)
     where = wording.level_of(scores, scores.levels[level])
     caption = f"{wording.title(scores)}: {score.name} at {where}, against time."
-    return Figure(f"time {wording.title(scores)}", caption + remarks, chart)
+    return Figure(f"time {wording.title(scores)}", caption, chart, remarks=remarks)
 
 
 def chart_of(
@@ -137,7 +136,8 @@ def _against_level(
     others = [*references, *zero_line(scores, quantity)]
     chart, remarks = chart_of(_level_axis(scores), quantity, series, others)
     caption = f"{wording.title(scores)}: {quantity.name} against the noise level."
-    return Figure(f"{kind} {wording.title(scores)}", caption + remarks, chart)
+    remarks += "".join(f" {note}" for note in tables.uneven_note(scores))
+    return Figure(f"{kind} {wording.title(scores)}", caption, chart, remarks=remarks)
 
 
 def _references(scores: Scores, context: Sequence[ExpectedValue]) -> list[Series]:
@@ -145,7 +145,9 @@ def _references(scores: Scores, context: Sequence[ExpectedValue]) -> list[Series
     for verdict in context:
         entry = verdict.entry
         if verdict.level in scores.levels:
-            groups[entry.denoiser, entry.citation, entry.is_limit][verdict.level] = verdict.expected
+            groups[entry.denoiser, entry.citation, verdict.is_limit][verdict.level] = (
+                verdict.expected
+            )
     styles = {method.name: index for index, method in enumerate(scores.methods)}
     series = []
     for (name, _, is_limit), points in list(groups.items())[:MOST_SERIES]:

@@ -38,11 +38,11 @@ def comparison_figure(run: Run, preview: Preview, section: FigureSection) -> Fig
         content, more = _traces(run, preview, methods)
     else:
         content, more = _crops(run, preview, section, methods)
-    caption = wording.sentence(section.caption or caption) + more + remarks
+    caption = wording.sentence(section.caption or caption)
     name = (
         section.label or f"{'preview' if section is UNASKED else f'comparison {item}'} {scenario}"
     )
-    return Figure(name.removeprefix("fig:"), caption, content, section.label or "")
+    return Figure(name.removeprefix("fig:"), caption, content, section.label or "", more + remarks)
 
 
 def holds_crop(preview: Preview, section: FigureSection) -> bool:

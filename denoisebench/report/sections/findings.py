@@ -12,6 +12,7 @@ from denoisebench.analysis.statistics import Average, Basis
 from denoisebench.report.document import Statement
 from denoisebench.report.sections.no_winner import no_winner
 from denoisebench.report.sections.wording import (
+    counts,
     denoiser_name,
     level_of,
     listed,
@@ -30,6 +31,7 @@ def finding(scores: Scores, quoted: Sequence[ExpectedValue]) -> Statement:
     """Who wins on one source, at which levels, how surely, and whether any is quoted as better."""
     sentences = [
         no_winner(scores) or _winners(scores),
+        *_passed_over(scores),
         *better_quoted(scores, scores.ranking, quoted),
     ]
     return Statement(" ".join(sentences), lead=title(scores))
@@ -40,6 +42,14 @@ def better_quoted(scores: Scores, standing: Standing, quoted: Sequence[ExpectedV
     names = [denoiser_name(scores.manifest, n) for n in outdoing(standing, scores.levels, quoted)]
     return [f"Only measured scores are ranked: a better one is quoted for {listed(names)}."] * bool(
         names
+    )
+
+
+def _passed_over(scores: Scores) -> list[str]:
+    """A sentence, if a method might have won but for the cases that it lacks."""
+    methods = np.flatnonzero(scores.ranking.partial.any(axis=1)).tolist()
+    return [f"Not ranked, for lack of cases that others have: {_names(scores, methods)}."] * bool(
+        methods
     )
 
 
@@ -127,9 +137,12 @@ def _test(scores: Scores, levels: Sequence[int], lead: Average) -> str:
         return "There are too few cases to tell whether that is beyond noise."
     if np.isnan(lead.low).any():
         return "Infinite or missing scores leave the lead untested."
+    items = standing.covered[list(levels)].sum(axis=1)
     if standing.averager.basis is Basis.NOISE:
-        these = "this one item" if len(scores.items) == 1 else f"these {len(scores.items)} items"
+        these = "this one item" if items.max() == 1 else f"these {counts(items, 'item')}"
         return f"The lead is beyond noise on {these}."
+    if items.min() < len(scores.items):
+        return f"The lead is beyond noise, over {counts(items)} of the {len(scores.items):,} items."
     return "The lead is beyond noise."
 
 

@@ -20,6 +20,7 @@ from denoisebench.report.document import (
 from denoisebench.report.sections import charts, chosen, circumstances, estimated, expected, tables
 from denoisebench.report.sections.exhibits import exhibit_block
 from denoisebench.report.sections.findings import finding
+from denoisebench.report.sections.plots import chosen_plots
 from denoisebench.report.sections.sweeps import sweep_figures, sweep_tables
 from denoisebench.report.sections.tuning import tuning_table
 from denoisebench.results.run import Run
@@ -53,6 +54,9 @@ def compose(run: Run, *, brief: bool = False) -> Document:
     def quoted(scores: Scores, standing: Standing) -> list[ExpectedValue]:
         return list(filter(is_quoted, on(scores, standing)))
 
+    def context(scores: Scores) -> list[ExpectedValue]:
+        return list(filter(is_context, on(scores, scores.ranking)))
+
     def score_blocks() -> Iterator[Block | None]:
         if not (brief or manifest.report.tables):
             yield chosen.overview_table(sources, verdicts)
@@ -68,7 +72,7 @@ def compose(run: Run, *, brief: bool = False) -> Document:
                 yield from (estimated.difference_table(scores), estimated.noise_table(scores))
 
     def drawn(scores: Scores) -> Iterator[Figure | None]:
-        yield charts.level_figure(scores, list(filter(is_context, on(scores, scores.ranking))))
+        yield charts.level_figure(scores, context(scores))
         if not gap_to_optimum(scores):  # The gap is a paired difference already.
             yield charts.difference_figure(scores)
 
@@ -96,9 +100,9 @@ def compose(run: Run, *, brief: bool = False) -> Document:
     ]
     tabled = {(each.source.name, each.noise) for each in sources if each not in detailed}
     compared = [v for v in verdicts if not is_quoted(v) and (v.source, v.noise) not in tabled]
-    own = chain(
-        chosen.chosen_tables(run, sources, verdicts), () if brief else chosen.chosen_figures(run)
-    )
+    own = chosen.chosen_tables(run, sources, verdicts)
+    if not brief:
+        own = chain(own, chosen.chosen_figures(run), chosen_plots(manifest, sources, context))
     sections = [
         replace(section("Results", own, typeset=True), is_chosen=True),
         Section(FINDINGS, answer),
@@ -115,7 +119,7 @@ def compose(run: Run, *, brief: bool = False) -> Document:
         section("Failures, skips and notes", circumstances.problems(run)),
     ]
     if not brief:
-        times = (charts.time_figure(scores) for scores in sources)
+        times = (charts.time_figure(scores, scores.middle_level) for scores in sources)
         previews = chosen.unasked_figures(run)
         exhibits = (exhibit_block(manifest, exhibit) for exhibit in manifest.exhibits)
         items = (chosen.item_table(scores, verdicts) for scores in sources)
@@ -135,7 +139,7 @@ def _first(most: int, blocks: Iterable[Figure | Table | None]) -> list[Figure | 
     if len(kept) > most:
         last, remark = kept[most - 1], f"Only the first {most} of these are shown."
         kept[most - 1 :] = [
-            replace(last, caption=f"{last.caption} {remark}")
+            replace(last, remarks=f"{last.remarks} {remark}")
             if isinstance(last, Figure)
             else replace(last, notes=[*last.notes, remark])
         ]

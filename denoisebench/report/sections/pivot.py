@@ -46,7 +46,7 @@ def pivot_table(
     for row, contents in sorted(grid.items()):
         labels = [Cell(text) for _, text in row]
         cells = [chosen.cell(*contents[c]) if c in contents else Cell("") for c in columns]
-        rows.append([*labels, *cells, *_extras(section, list(contents.values()))])
+        rows.append([*labels, *cells, *_extras(section, chosen, list(contents.values()))])
         if section.expected:
             cells = [chosen.expected(*contents[c]) if c in contents else Cell("") for c in columns]
             name = Cell(section.expected, tone="quiet")
@@ -85,19 +85,24 @@ def _layout(
     return down, across, constant
 
 
-def _extras(section: TableSection, contents: Sequence[_Content]) -> Iterator[Cell]:
+def _extras(
+    section: TableSection, chosen: Selection, contents: Sequence[_Content]
+) -> Iterator[Cell]:
     """A row's facts and time. It is one denoiser's."""
     entrant = contents[0][1]
     for texts in section.facts.values():
         yield Cell(next((texts[name] for name in entrant.names if name in texts), wording.ABSENT))
     if section.time:
-        yield Cell(wording.duration(_seconds(entrant, {point.scores for point, _ in contents})))
+        yield _time(entrant, chosen.entrants, {point.scores for point, _ in contents})
 
 
-def _seconds(entrant: Entrant, scenarios: Iterable[Scores]) -> float:
+def _time(entrant: Entrant, rivals: Sequence[Entrant], scenarios: Iterable[Scores]) -> Cell:
+    """Marked if others were timed on more cases, which may be larger or smaller ones."""
     rows = pd.concat([scores.rows[["method", "status", "seconds"]] for scores in scenarios])
-    own = rows[(rows["method"] == entrant.names[0]) & (rows["status"] == Status.OK)]
-    return float(own["seconds"].dropna().median())
+    rows = rows[(rows["status"] == Status.OK) & rows["method"].isin([r.names[0] for r in rivals])]
+    own = rows["seconds"][rows["method"] == entrant.names[0]].dropna()
+    is_partial = 0 < len(own) < rows["method"].value_counts().max()
+    return Cell(wording.duration(float(own.median())), mark=tables.PARTIAL * bool(is_partial))
 
 
 def _notes(section: TableSection, chosen: Selection) -> Iterator[str]:
@@ -112,6 +117,7 @@ def _notes(section: TableSection, chosen: Selection) -> Iterator[str]:
     else:
         yield ""
     for scores in scenarios:
+        yield from tables.uneven_note(scores)
         yield from (*tables.oracle_note(scores, names), *tables.told_notes(scores, names))
     yield from tables.quoted_note(
         manifest, chosen.given_for([each for each in chosen.entrants if each.method is None])
@@ -121,7 +127,7 @@ def _notes(section: TableSection, chosen: Selection) -> Iterator[str]:
     if section.time and len(manifest.timing) > 1:
         yield "Times were taken under different conditions, so they do not compare."
     elif section.time:
-        yield "A time is for one item: the median over the sources of its row."
+        yield "Each time is the median for one item."
 
 
 def _citations(verdicts: Iterable[ExpectedValue]) -> str:

@@ -10,10 +10,12 @@ from itertools import product
 from typing import NamedTuple, TypeVar
 
 import numpy as np
+import pandas as pd
 
 from denoisebench.analysis.expectations import ExpectedValue, Outcome
-from denoisebench.analysis.scores import Scores
+from denoisebench.analysis.scores import Scores, Standing
 from denoisebench.analysis.statistics import mean
+from denoisebench.api.errors import BROKEN
 from denoisebench.report.document import Cell, Tone
 from denoisebench.report.sections import tables, wording
 from denoisebench.results.manifest import MetricRecord
@@ -181,16 +183,18 @@ class Selection:
         standing = scores.standings[metric.name]
         if method is None:
             for each in self._at(point, entrant, metric):
-                merit = math.nan if each.entry.is_limit else standing.sign * each.expected
+                merit = math.nan if each.is_limit else standing.sign * each.expected
                 return _Value(Cell(self._written(each.expected, metric)), merit)
             return _Value(Cell(wording.ABSENT, tone="quiet"))
         at = method, point.level
         if point.item is None:
             value, is_partial = float(standing.average.value[at]), standing.partial[at]
+        elif scores.failed[at]:
+            return _Value(self._beside_failure(scores.rows_of(*at, point.item), standing))
         else:
-            cases = standing.cases[:, point.level, point.item]
-            value = float(mean(cases[method]))
-            is_partial = (np.isnan(cases[method]) & ~np.isnan(cases).all(axis=0)).any()
+            cases = standing.cases[method, point.level, point.item]
+            value = float(mean(cases))
+            is_partial = (np.isnan(cases) & standing.present[point.level, point.item]).any()
         if math.isnan(value):
             return _Value(tables.absent_cell(scores, *at))
         cell = Cell(self._written(value, metric))
@@ -204,6 +208,14 @@ class Selection:
             is_average = point.item is None or len(scores.items) == 1
             return _Value(tables.marked(cell, standing, *at) if is_average else cell)
         return _Value(cell, standing.sign * value if standing.reliable[method] else math.nan)
+
+    def _beside_failure(self, rows: pd.DataFrame, standing: Standing) -> Cell:
+        """An item's cell, for a method that failed on this item or on another."""
+        if rows["status"].isin(BROKEN).any():
+            return tables.FAILED
+        if math.isnan(value := rows[standing.metric.name].mean()):
+            return Cell(wording.ABSENT, tone="quiet")
+        return tables.about(Cell(self._written(value, standing.metric)), standing)
 
     def _written(self, value: float, metric: MetricRecord) -> str:
         return wording.score(value, metric.unit, digits=self._section.digits.get(metric.name))

@@ -10,6 +10,7 @@ from denoisebench.report.document import Axis, Cell, Figure, Series, Table
 from denoisebench.report.sections import charts, quantities, tables, wording
 from denoisebench.report.sections.quantities import Quantity
 from denoisebench.results.manifest import EntryRecord
+from denoisebench.suite.report import PlotKind
 
 _MOST_LEVELS = 3
 """Each level of a sweep is a chart. Of more levels, only the first, middle and last are drawn."""
@@ -24,14 +25,27 @@ def sweep_tables(sweep: Sweep) -> Iterator[Table]:
 
 def sweep_figures(sweep: Sweep) -> Iterator[Figure | None]:
     """At each level, the ranking metric, and the gap or else the differences from the best."""
-    drawn = {"sweep": list(map(quantities.score_of, sweep.scenarios)), "sweep gap": _gaps(sweep)}
-    if not drawn["sweep gap"] and sweep.kind != "denoiser":
-        drawn["sweep difference"] = quantities.differences_of(sweep.scenarios)
+    kinds: list[PlotKind] = ["sweep"]
+    if _gaps(sweep):
+        kinds.append("sweep-gap")
+    elif sweep.kind != "denoiser":
+        kinds.append("sweep-difference")
     order = np.argsort(sweep.scenarios[0].levels).tolist()
     if len(order) > _MOST_LEVELS:
         order = [order[0], order[len(order) // 2], order[-1]]
     for level in order:
-        yield from (_figure(kind, sweep, along, level) for kind, along in drawn.items() if along)
+        yield from (sweep_figure(kind, sweep, level) for kind in kinds)
+
+
+def sweep_figure(kind: PlotKind, sweep: Sweep, level: int) -> Figure | None:
+    """The ranking metric, its gap or its difference against the parameter, if that is known."""
+    if kind == "sweep-gap":
+        along = _gaps(sweep)
+    elif kind == "sweep-difference":
+        along = quantities.differences_of(sweep.scenarios)
+    else:
+        along = list(map(quantities.score_of, sweep.scenarios))
+    return _figure(kind, sweep, along, level) if along else None
 
 
 def _gaps(sweep: Sweep) -> list[Quantity]:
@@ -55,20 +69,23 @@ def _table(sweep: Sweep, along: Sequence[Quantity]) -> Table:
         return tables.gap_cell(scores, quantity, method, level)
 
     labels = ["noise", "denoiser"] if len(first.levels) > 1 else ["denoiser"]
+    shown = [line for line in sweep.lines if not line.is_constant]
     rows = [
         [Cell(wording.level_of(first, first.levels[level])), Cell(_name(sweep, line))][
             -len(labels) :
         ]
         + [cell(index, method, level) for index, method in enumerate(line.methods)]
         for level in range(len(first.levels))
-        for line in sweep.lines
-        if not line.is_constant
+        for line in shown
         if is_score or any(q.known[m].any() for q, m in zip(along, line.methods, strict=True))
     ]
     header = [*labels, *(wording.settings({sweep.parameter: value}) for value in sweep.values)]
     coverage = dict.fromkeys(tables.coverage(each, each.ranking) for each in sweep.scenarios)
     notes = [*coverage] if len(coverage) == 1 else ["Intervals are 95%."]
-    notes += [*tables.mark_notes(rows), *tables.oracle_note(first)]
+    notes += tables.mark_notes(rows)
+    if is_score and len({m for line in shown for m in line.methods}) < len(first.methods):
+        notes.append("The best is that of all denoisers, and may not be shown here.")
+    notes += tables.oracle_note(first)
     where = "" if len(first.levels) > 1 else f" at {wording.level_of(first, *first.levels)}"
     title = f"{_title(sweep)}: {along[0].name}{where}, by {sweep.parameter}"
     return Table(title, header, rows, notes, labels=len(labels))
@@ -97,7 +114,9 @@ def _figure(kind: str, sweep: Sweep, along: Sequence[Quantity], level: int) -> F
     chart, remarks = charts.chart_of(axis, along[0], series, charts.zero_line(first, along[0]))
     where = wording.level_of(first, first.levels[level])
     caption = f"{_title(sweep)}: {along[0].name} at {where}, against {sweep.parameter}."
-    return Figure(f"{kind} {sweep.parameter} {where} {_title(sweep)}", caption + remarks, chart)
+    return Figure(
+        f"{kind} {sweep.parameter} {where} {_title(sweep)}", caption, chart, remarks=remarks
+    )
 
 
 def _axis(sweep: Sweep) -> Axis:

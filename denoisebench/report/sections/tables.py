@@ -11,7 +11,6 @@ from denoisebench.analysis.expectations import ExpectedValue
 from denoisebench.analysis.gap import Gap
 from denoisebench.analysis.scores import Scores, Standing
 from denoisebench.analysis.statistics import Basis
-from denoisebench.api.text import counted
 from denoisebench.report.document import Cell, Table
 from denoisebench.report.sections import wording
 from denoisebench.report.sections.findings import better_quoted
@@ -20,6 +19,7 @@ from denoisebench.results.manifest import Manifest
 
 _MODEL = "(model)"
 _TIED, PARTIAL = "†", "‡"
+FAILED = Cell("failed", tone="bad")
 _LEGEND = {
     _TIED: "Tied with the best by paired tests at 5% over the whole table.",
     PARTIAL: "Not ranked, as it lacks cases that others have.",
@@ -38,6 +38,7 @@ def score_table(scores: Scores, standing: Standing, context: Sequence[ExpectedVa
     ]
     notes = [
         coverage(scores, standing),
+        *uneven_note(scores),
         *mark_notes(rows),
         *oracle_note(scores),
         *told_notes(scores),
@@ -88,17 +89,18 @@ def gap_table(scores: Scores, gap: Gap) -> Table:
 
 def coverage(scores: Scores, standing: Standing) -> str:
     """What was averaged, and what the intervals cover."""
-    scored = standing.scored_items
-    if not scored:
+    if not standing.scored_items:
         return "There is nothing to average."
-    items = counted(len(scores.items), "item")
-    if scored < len(scores.items):
-        items = f"the {scored:,} of {items} with a score"
+    counts = standing.covered.sum(axis=1)
+    items = wording.counts(counts, "item")
+    if counts.max() == standing.scored_items < len(scores.items):
+        items = f"the {wording.counts(counts)} of {len(scores.items):,} items with a score"
     if standing.metric.estimated:
         across = " and the choice of items" * (standing.averager.basis is Basis.ITEMS)
         averaged = f"{standing.averager.average.capitalize()} over {items}"
         return f"{averaged}. The 95% interval covers the estimate's own error{across}."
-    draws = counted(scores.repeats, "noise draw") + " each" * (len(scores.items) > 1)
+    draws = wording.counts(standing.present.sum(axis=-1), "noise draw")
+    draws += " each" * (len(scores.items) > 1)
     averaged = f"{standing.averager.average.capitalize()} over {items}, {draws}"
     match standing.averager.basis:
         case Basis.ITEMS:
@@ -107,6 +109,16 @@ def coverage(scores: Scores, standing: Standing) -> str:
             return f"{averaged}. The 95% interval covers the noise only, not the choice of items."
         case Basis.NOTHING:
             return f"{averaged}: too few for an interval."
+
+
+def uneven_note(scores: Scores) -> list[str]:
+    """A warning, if the levels were not all scored on the same items, as in a merged run."""
+    scored = scores.ranking.covered
+    levels = np.flatnonzero(scored.any(axis=1)).tolist()
+    if (scored[levels] == scored.any(axis=0)).all():
+        return []
+    parts = (f"{scored[i].sum():,} at {wording.level_of(scores, scores.levels[i])}" for i in levels)
+    return [f"The levels of {wording.title(scores)} have different items: {wording.listed(parts)}."]
 
 
 def mark_notes(rows: Sequence[Sequence[Cell]]) -> list[str]:
@@ -121,7 +133,10 @@ def quoted_note(manifest: Manifest, quoted: Sequence[ExpectedValue]) -> list[str
     for each in quoted:
         cited[each.entry.citation].append(wording.denoiser_name(manifest, each.entry.denoiser))
     parts = (wording.cited(wording.listed(names), where)[:-1] for where, names in cited.items())
-    return [f"Quoted, not measured here: {'; '.join(parts)}."] * bool(cited)
+    notes = [f"Quoted, not measured here: {'; '.join(parts)}."] * bool(cited)
+    return notes + ["A value that is quoted for every level is a limit, and is not ranked."] * any(
+        each.is_limit for each in quoted
+    )
 
 
 def level_header(scores: Scores) -> list[str]:
@@ -196,5 +211,5 @@ def gap_cell(scores: Scores, gap: Quantity, method: int, level: int) -> Cell:
 def absent_cell(scores: Scores, method: int, level: int) -> Cell:
     """Why there is no score."""
     if scores.failed[method, level]:
-        return Cell("failed", tone="bad")
+        return FAILED
     return Cell("skipped" if scores.skipped[method, level] else wording.ABSENT, tone="quiet")

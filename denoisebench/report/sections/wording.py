@@ -6,10 +6,13 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from denoisebench.analysis.gap import Gap
 from denoisebench.analysis.scores import Scores
 from denoisebench.analysis.statistics import Average
-from denoisebench.api.text import spelled
+from denoisebench.api.text import counted, spelled
 from denoisebench.report.document import Cell
 from denoisebench.results.manifest import Manifest, MethodRecord, MetricRecord, NoiseRecord
 
@@ -165,6 +168,13 @@ def listed(words: Iterable[str], most: int = 6, *, joint: str = "and") -> str:
 def span(ends: Iterable[str]) -> str:
     """From one end to the other, or the one value if they read the same."""
     return " to ".join(dict.fromkeys(ends))
+
+
+def counts(numbers: NDArray[np.intp], noun: str = "") -> str:
+    """As in "3 items" or "2 to 9 items". Zeros are passed over."""
+    least, most = int(numbers[numbers > 0].min()), int(numbers.max())
+    last = counted(most, noun) if noun else f"{most:,}"
+    return last if least == most else f"{least:,} to {last}"
 
 
 def cited(text: str, citation: str) -> str:

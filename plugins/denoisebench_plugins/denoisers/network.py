@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field, FiniteFloat, NonNegativeInt, PositiveInt
 
-from denoisebench import FloatArray, InputError, component
+from denoisebench import FloatArray, InputError, Skip, component
 from denoisebench_plugins.support.networks.backend import Model, require_packages
 from denoisebench_plugins.support.networks.inputs import Inputs, SigmaInput
 from denoisebench_plugins.support.networks.tiling import Padding, Tiling
@@ -47,6 +47,7 @@ class Network:
         arguments: What `architecture` is called with.
         key: Where a checkpoint keeps the state dict, if it has several.
         device: `cpu`, `cuda`, `cuda:N` or `mps`.
+        accepts: The data that it is for, if not all. It is skipped on the rest.
         channels: Whether the axis of the channels comes `first` or `last`.
         colours: Their order.
         value_range: The values that the network takes for 0 and 1, such as `[0, 255]` or
@@ -92,6 +93,7 @@ class Network:
         y: FloatArray,
         sigma: float,
         *,
+        accepts: Literal["signal", "gray", "colour"] | None = None,
         channels: Literal["first", "last"] = "first",
         colours: Literal["rgb", "bgr"] = "rgb",
         sigma_input: SigmaInput = "none",
@@ -101,6 +103,8 @@ class Network:
         tile: PositiveInt | None = None,
         overlap: NonNegativeInt | None = None,
     ) -> FloatArray:
+        if accepts not in (None, layout := ("signal", "gray", "colour")[y.ndim - 1]):
+            raise Skip(f"the network is for {accepts} data, and this is {layout}")
         order = slice(None, None, -1 if colours == "bgr" else 1)
         values = (y if y.ndim == 3 else y[..., np.newaxis])[..., order]
         inputs = Inputs(self._model.inputs, channels, sigma_input)

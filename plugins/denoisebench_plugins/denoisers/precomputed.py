@@ -42,10 +42,11 @@ class Precomputed:
         match self._outputs.get(tag) or (self._named.of(item_name) if item_name else []):
             case [file]:
                 estimate = _read_estimate(file, y)
+            case [] if item_name and not self._outputs:
+                raise InputError(f"{self._path} has no output named after {item_name}")
             case []:
-                by_name = f"named after {item_name}, nor one " if item_name else ""
                 raise InputError(
-                    f"{self._path} has no output {by_name}with {tag} in its name; if the suite's "
+                    f"{self._path} has no output with {tag} in its name; if the suite's "
                     "sources, noise or seed have changed, export it again"
                 )
             case several:

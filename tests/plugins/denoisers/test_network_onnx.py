@@ -90,8 +90,15 @@ def test_what_the_output_means(save, output, expected):
 def test_signals_are_taken_and_other_data_is_skipped(save):
     weights = save("y = Neg(x)", "float[1, 1, 16] x")
     np.testing.assert_allclose(denoise(weights, GRAY[0]), -GRAY[0], atol=1e-6)
-    with pytest.raises(Skip, match="takes 1×1×16, and this is an image"):
+    with pytest.raises(Skip, match="takes 1×1×16, and would be given 1×1×height×width"):
         denoise(weights, GRAY)
+
+
+def test_a_model_that_declares_no_channels_can_be_kept_to_its_data(save):
+    weights = save("y = Neg(x)", "float[1, C, H, W] x")
+    np.testing.assert_allclose(denoise(weights, GRAY, accepts="gray"), -GRAY, atol=1e-6)
+    with pytest.raises(Skip, match="is for colour data, and this is gray"):
+        denoise(weights, GRAY, accepts="colour")
 
 
 def test_mistakes_are_named(save, project):

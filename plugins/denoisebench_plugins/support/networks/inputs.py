@@ -37,10 +37,11 @@ class Inputs:
         taken = wanted[1:2] if self.channels == "first" else wanted[-1:]
         if len(wanted) != len(shape) + 1 or taken[0] not in (None, given):
             text = "×".join(str(length or "any") for length in wanted)
-            kind = "a signal" if len(shape) == 2 else "an image"
+            sides = ["length"] if len(shape) == 2 else ["height", "width"]
+            axes = [given, *sides] if self.channels == "first" else [*sides, given]
             raise Skip(
-                f"the network takes {text}, and this is {kind} whose channels are {given} and "
-                f"come {self.channels}; see `channels` and `sigma_input`"
+                f"the network takes {text}, and would be given 1×{'×'.join(map(str, axes))}; "
+                "see `channels` and `sigma_input`"
             )
         return wanted[2:] if self.channels == "first" else wanted[1:-1]
 
