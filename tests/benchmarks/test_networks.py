@@ -19,7 +19,7 @@ def _one_thread(monkeypatch):
 
 
 @pytest.mark.parametrize("side", [256, 512])
-def test_in_ncnn(benchmark, name, side):
+def test_ours(benchmark, name, side):
     measure(benchmark, name, NETWORKS[name][1](), side)
 
 

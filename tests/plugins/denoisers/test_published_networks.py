@@ -1,6 +1,7 @@
 """DnCNN and FFDNet: against a plain twin on weights made here, and with the authors' weights."""
 
 from itertools import pairwise
+from unittest.mock import Mock
 
 import h5py
 import numpy as np
@@ -42,6 +43,22 @@ def convolve(layers, planes):
             for ks, b in zip(kernel, bias, strict=True)
         ]
     return np.array(planes)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_any_stack_of_layers_is_its_plain_twin_on_any_number_of_threads(monkeypatch, seed):
+    rng = np.random.default_rng(seed)
+    widths, shape = rng.integers(1, 36, rng.integers(2, 6)), rng.integers(1, 40, 2)
+    layers = [
+        convolutions.Layer(rng.normal(0, 0.1, (made, given, 3, 3)), rng.normal(0, 0.1, made))
+        for given, made in pairwise(widths)
+    ]
+    planes, outputs = rng.random((widths[0], *shape), np.float32), []
+    for threads in (1, 3):
+        monkeypatch.setattr(convolutions, "numba", Mock(config=Mock(NUMBA_NUM_THREADS=threads)))
+        outputs.append(convolutions.Convolutions(layers)(planes))
+    np.testing.assert_array_equal(*outputs)
+    np.testing.assert_allclose(outputs[0], convolve(layers, planes), atol=1e-4)
 
 
 @pytest.fixture(params=[512, 6], ids=["whole", "tiled"])

@@ -1,1 +1,1 @@
-"""Running neural networks: the published ones in ncnn, and users' own."""
+"""Running neural networks: the published ones, and users' own."""
