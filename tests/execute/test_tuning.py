@@ -132,6 +132,11 @@ def test_an_interval_widens_until_the_peak_is_inside(peak):
     assert bounds_reached(best, axes, tried) == {}
 
 
+def test_a_short_interval_of_whole_numbers_widens():
+    axes = {"n": Interval(1, 3, whole=True, widens=True)}
+    assert maximise(lambda setting: -abs(setting["n"] - 9), axes, 24) == {"n": 9}
+
+
 def test_widening_has_an_end_which_is_reported():
     axes = {"x": Interval(0.1, 10, widens=True)}
     best = maximise(lambda setting: setting["x"], axes, 24)

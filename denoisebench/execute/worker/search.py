@@ -102,6 +102,9 @@ def _widened(
     for index, axis in enumerate(axes):
         if isinstance(axis, Interval) and axis.widens and point[index] in (0, 1):
             stride = spacing if point[index] else -spacing
+            if axis.whole:  # A step too short to reach the next whole number would gain nothing.
+                least = math.log(1 + 1 / max(axis.at(point[index]), 1), axis.high / axis.low)
+                stride = math.copysign(max(spacing, least), stride)
             while value(further := _moved(point, axes, {index: stride})) > value(point):
                 point, found, stride = further, (further, abs(stride) / 2), 2 * stride
     return found
