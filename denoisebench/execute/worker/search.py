@@ -99,12 +99,11 @@ def _widened(
 ) -> tuple[Point, float] | None:
     """A better point past the bounds that this one is on, and a step to refine it with."""
     found = None
-    for index, axis in enumerate(axes):
-        if isinstance(axis, Interval) and axis.widens and point[index] in (0, 1):
-            stride = spacing if point[index] else -spacing
-            if axis.whole:  # A step too short to reach the next whole number would gain nothing.
-                least = math.log(1 + 1 / max(axis.at(point[index]), 1), axis.high / axis.low)
-                stride = math.copysign(max(spacing, least), stride)
+    for (index, axis), end in itertools.product(enumerate(axes), (0, 1)):
+        if isinstance(axis, Interval) and axis.widens and axis.at(point[index]) == axis.at(end):
+            # A step too short to reach the next whole number would gain nothing.
+            least = math.log(1 + 1 / max(axis.at(end), 1), axis.high / axis.low) * axis.whole
+            stride = end - point[index] + max(spacing, least) * (1 if end else -1)
             while value(further := _moved(point, axes, {index: stride})) > value(point):
                 point, found, stride = further, (further, abs(stride) / 2), 2 * stride
     return found
