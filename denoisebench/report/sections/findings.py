@@ -48,9 +48,8 @@ def better_quoted(scores: Scores, standing: Standing, quoted: Sequence[ExpectedV
 def _passed_over(scores: Scores) -> list[str]:
     """A sentence, if a method might have won but for the cases that it lacks."""
     methods = np.flatnonzero(scores.ranking.partial.any(axis=1)).tolist()
-    return [f"Not ranked, for lack of cases that others have: {_names(scores, methods)}."] * bool(
-        methods
-    )
+    text = f"Not ranked, for lack of cases that others have: {_names(scores, methods)}."
+    return [text] if methods else []
 
 
 def _winners(scores: Scores) -> str:

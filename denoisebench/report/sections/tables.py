@@ -134,9 +134,9 @@ def quoted_note(manifest: Manifest, quoted: Sequence[ExpectedValue]) -> list[str
         cited[each.entry.citation].append(wording.denoiser_name(manifest, each.entry.denoiser))
     parts = (wording.cited(wording.listed(names), where)[:-1] for where, names in cited.items())
     notes = [f"Quoted, not measured here: {'; '.join(parts)}."] * bool(cited)
-    return notes + ["A value that is quoted for every level is a limit, and is not ranked."] * any(
-        each.is_limit for each in quoted
-    )
+    if any(each.is_limit for each in quoted):
+        notes.append("A value that is quoted for every level is a limit, and is not ranked.")
+    return notes
 
 
 def level_header(scores: Scores) -> list[str]:
