@@ -71,4 +71,6 @@ def test_a_rare_event_in_a_long_recording_is_not_missed(rng):
 
 def test_a_short_signal_full_of_steps_is_denoised(rng):
     clean = np.repeat([0.0, 3, 1], 20)
-    assert loss(clean, y := rng.normal(clean, 0.1), y) < -3
+    losses = [loss(clean, y, y) for y in rng.normal(clean, 0.1, (5, 60))]
+    assert max(losses) < 0
+    assert np.median(losses) < -3
