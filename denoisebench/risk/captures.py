@@ -21,7 +21,8 @@ from denoisebench.risk.risk import (
 
 _MOST_EXPLAINED = 0.1
 """The share of the captures' difference that a change of exposure or position may explain."""
-_BY_CHANCE = 30  # samples' worth of it
+_BY_CHANCE = 30
+"""Chance alone explains a share of up to this, over the number of samples."""
 _MOST_FITTED = 100_000
 
 

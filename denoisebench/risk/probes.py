@@ -13,9 +13,13 @@ from denoisebench.noise.model import NoiseModel
 from denoisebench.noise.survey import Survey
 
 _BLANK_SIDES = {1: 32, 2: 6, 3: 4}
+"""By the number of axes: the side of the least region of one value that counts as a mask."""
 _FEW_COUNTS = 20
+"""Below this mean count, a probe takes photons away."""
 _ENOUGH_PHOTONS = 500
+"""How many such a probe should take, for its sum to be steady."""
 _LARGEST = 0.3
+"""The largest probe, as a share of the noise."""
 
 
 class Perturbation(NamedTuple):

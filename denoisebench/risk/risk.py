@@ -12,8 +12,9 @@ from denoisebench.api.errors import Skip
 from denoisebench.api.layouts import spatial_axes
 
 REGIONS = 16
+"""The data is cut into this many parts, whose spread shows the chance in an estimate."""
+TOO_FEW_SAMPLES = f"an estimate needs at least {REGIONS} samples"
 
-_LEAST_SAMPLES = REGIONS
 _SHIFT = 19  # samples along each axis, beyond which noise has little in common with itself
 
 
@@ -72,8 +73,8 @@ class Risk:
 
 def require_enough(y: FloatArray) -> None:
     """Skip data that is too small to tell anything from."""
-    if y.size < _LEAST_SAMPLES:
-        raise Skip(f"an estimate needs at least {_LEAST_SAMPLES} samples")
+    if y.size < REGIONS:
+        raise Skip(TOO_FEW_SAMPLES)
 
 
 def random_errors(terms: FloatArray) -> list[float]:

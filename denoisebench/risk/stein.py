@@ -8,9 +8,10 @@ import math
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from denoisebench.api.arrays import FloatArray
-from denoisebench.api.errors import Skip
+from denoisebench.api.arrays import FloatArray, as_estimate, as_item
+from denoisebench.api.errors import InputError, Skip
 from denoisebench.noise.model import NoiseModel
 from denoisebench.risk.level import level_for_risk
 from denoisebench.risk.probes import NoiseField
@@ -18,13 +19,15 @@ from denoisebench.risk.risk import Risk, mean_product, power_error, random_error
 
 _PROBED_SAMPLES = 2**15
 _MOST_PROBES = 8
+_WIDEST_SCALE = 1e152
+"""Sums of squares of a σ above this overflow, and those below its inverse vanish."""
 
 
 class RiskEstimator:
     """Estimates the mean squared error of denoisers on one noisy array, with the same probes.
 
     Args:
-        y: The noisy signal, image or volume.
+        y: The noisy signal, image or volume. Denoisers get it as floats, in the same units.
         noise: What is known of its noise, as from `estimate_noise`.
         probes: How many calls to spend on each denoiser; by default 1, or up to 8 on small data.
         seed: Chooses the probes.
@@ -34,9 +37,15 @@ class RiskEstimator:
     """
 
     def __init__(
-        self, y: FloatArray, noise: NoiseModel, *, probes: int | None = None, seed: int = 0
+        self, y: ArrayLike, noise: NoiseModel, *, probes: int | None = None, seed: int = 0
     ) -> None:
+        y = as_item(y)
+        noise.require_fit(y)
+        if probes is not None and probes < 1:
+            raise InputError(f"probes must be at least 1, not {probes}")
         require_enough(y)
+        if noise.sigma and not 1 / _WIDEST_SCALE < noise.sigma < _WIDEST_SCALE:
+            raise Skip(f"a σ of {noise.sigma:.0e} cannot be squared, so the data needs rescaling")
         if noise.impulses:
             raise Skip("under impulse noise, an estimate needs a second capture")
         noise, self._doubt = level_for_risk(noise, y)
@@ -51,21 +60,23 @@ class RiskEstimator:
         self._shared_error = max(self._doubt * field.power, power_error(self._draw))
 
     def __call__(
-        self, denoise: Callable[[FloatArray], FloatArray], estimate: FloatArray | None = None
+        self, denoise: Callable[[FloatArray], ArrayLike], estimate: ArrayLike | None = None
     ) -> Risk:
         """Call `denoise` on a copy of the data that each probe has changed a little.
 
         It is also called on the data itself, unless that `estimate` is given.
         """
         y, count = self._y, len(self._probes)
-        estimate = denoise(y.copy()).copy() if estimate is None else estimate
+        # A copy, as the denoiser may write to the same buffer each time.
+        estimate = as_estimate(denoise(y.copy()) if estimate is None else estimate, y.shape).copy()
         response = estimate - y
-        residual, passed = mean_product(response, response), 0.0
+        residual = mean_product(response, response)
+        passed = 0.0  # E[noise · f(y)]: the noise that the denoiser lets through
         # Stein's estimate errs by noise · response (Bellec and Zhang, 2021), and the probes by the
         # terms of their own sum. Fresh draws and signs simulate both.
         spread, terms = math.sqrt((1 + 1 / count) / count) / self._size, np.zeros(y.shape)
         for index, (nudge, weights) in enumerate(self._probes):
-            change = denoise(y + nudge) - estimate
+            change = as_estimate(denoise(y + nudge), y.shape) - estimate
             passed += mean_product(weights, change) / count
             change -= nudge
             response += spread * change

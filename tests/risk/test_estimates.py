@@ -6,7 +6,8 @@ from scipy import stats
 from scipy.ndimage import gaussian_filter, median_filter
 from scipy.signal import fftconvolve
 
-from denoisebench import NoiseModel, Risk, RiskEstimator, Skip, estimate_noise
+from denoisebench import InputError, NoiseModel, Risk, RiskEstimator, Skip, estimate_noise
+from denoisebench.api.errors import BadArray
 from denoisebench.risk.captures import risk_from_captures
 
 WAVE = 3 + 2 * np.sin(np.arange(4000) / 25)
@@ -116,3 +117,23 @@ def test_noise_that_was_not_found_supports_no_estimate():
 def test_the_positive_error_is_the_mean_of_a_truncated_normal(mse):
     expected = stats.truncnorm(-mse, np.inf, loc=mse).mean()
     assert Risk(mse, 10, 1, 0, []).positive_mse == pytest.approx(expected)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("convert", [np.uint8, np.int64, np.float32, list])
+def test_any_real_numbers_give_the_same_risk(convert):
+    y = np.random.default_rng(0).normal(20 * WAVE + 50, 10).round()
+    given, floats = (RiskEstimator(each, NoiseModel(10)) for each in (convert(y), y))
+    assert given(DENOISERS["blur"]) == floats(DENOISERS["blur"])
+
+
+def test_bad_data_and_bad_estimates_are_refused():
+    y, noise = white(WAVE, np.random.default_rng(0))
+    with pytest.raises(InputError, match="found nan"):
+        RiskEstimator(np.r_[y, np.nan], noise)
+    with pytest.raises(InputError, match="probes"):
+        RiskEstimator(y, noise, probes=-1)
+    with pytest.raises(Skip, match="rescaling"):
+        RiskEstimator(1e200 * y, NoiseModel(1e200))
+    with pytest.raises(BadArray, match="shape"):
+        RiskEstimator(y, noise)(lambda y: y[:1])

@@ -16,8 +16,10 @@ from denoisebench_plugins.denoisers.auto.candidates import (
 )
 from denoisebench_plugins.denoisers.auto.excerpts import excerpts
 
-_CAUTION = 0.7  # standard errors
+_CAUTION = 0.7
+"""In standard errors: the lead that a denoiser needs over the best linear filter."""
 _GENTLE = 0.7
+"""What σ is scaled by where texture may have been taken for noise."""
 _LITTLE_GAIN = 1.5  # dB
 _FEW_PIXELS = 100_000
 _PROBED_SAMPLES = 2**14
