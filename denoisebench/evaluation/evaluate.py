@@ -12,7 +12,7 @@ from denoisebench.api.columns import REAL_NOISE
 from denoisebench.api.data import Approximation
 from denoisebench.api.errors import BadArray, Skip
 from denoisebench.evaluation.method import Bindable, Method
-from denoisebench.evaluation.no_reference import described, risk_of
+from denoisebench.evaluation.no_reference import described, require_estimable, risk_of
 from denoisebench.evaluation.result import Result
 from denoisebench.evaluation.sample import Protocol, Sample, inside
 from denoisebench.noise.model import NoiseModel
@@ -48,16 +48,16 @@ def evaluate(
         before_call()
         return _denoise(method, sample, y, protocol, clock)
 
+    needs_risk = bool(metrics) and sample.clean is None
     try:
+        if needs_risk:
+            require_estimable(method, sample)
         if result.estimate is None:
             result.estimate, result.details = denoise(sample.noisy)
         risk: Risk | str | None = None
-        if metrics and sample.clean is None:
+        if needs_risk:
             result.estimate = result.estimate.copy()  # The denoiser may use its buffer again.
-            try:
-                risk = risk_of(sample, result.estimate, lambda y: denoise(y)[0], protocol)
-            except Skip as reason:
-                risk = str(reason)
+            risk = risk_of(sample, result.estimate, lambda y: denoise(y)[0], protocol)
             result.details["risk"] = described(risk, sample, result.estimate)
         for name, running in (metrics or {}).items():
             try:

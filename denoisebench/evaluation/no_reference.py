@@ -7,9 +7,19 @@ from typing import Any
 import numpy as np
 
 from denoisebench.api.arrays import FloatArray
+from denoisebench.api.errors import Skip
+from denoisebench.evaluation.method import Method
 from denoisebench.evaluation.sample import Protocol, Sample, inside
 from denoisebench.risk.captures import risk_from_captures
 from denoisebench.risk.risk import Risk, mean_product
+
+
+def require_estimable(method: Method, sample: Sample) -> None:
+    """Skip a denoiser that may look its output up: probes would find that it passes no noise."""
+    if not sample.captures and "item_name" in method.asks_for:
+        raise Skip(
+            "it goes by the item's name, so its error can be estimated only from a second capture"
+        )
 
 
 def risk_of(
@@ -17,22 +27,27 @@ def risk_of(
     estimate: FloatArray,
     denoise: Callable[[FloatArray], FloatArray],
     protocol: Protocol,
-) -> Risk:
-    """From the sample's other captures if it has any, or else from its noise model."""
+) -> Risk | str:
+    """From the sample's other captures, or else from its noise model; or why it supports none."""
     scored = inside(sample.layout, protocol.crop_border)
     y = sample.noisy[scored]
-    if sample.captures:
-        return risk_from_captures(estimate[scored], y, [take[scored] for take in sample.captures])
+    try:
+        if sample.captures:
+            others = [capture[scored] for capture in sample.captures]
+            return risk_from_captures(estimate[scored], y, others)
 
-    from denoisebench.risk.stein import RiskEstimator  # Most workers never need it.
+        from denoisebench.risk.stein import RiskEstimator  # Most workers never need it.
+
+        noise = sample.true_noise or sample.noise
+        estimator = RiskEstimator(y, noise, seed=sample.coordinates.seed)
+    except Skip as reason:
+        return str(reason)
 
     def denoise_inside(nudged: FloatArray) -> FloatArray:
         whole = sample.noisy.copy()
         whole[scored] = nudged
         return denoise(whole)[scored]
 
-    noise = sample.true_noise or sample.noise
-    estimator = RiskEstimator(np.ascontiguousarray(y), noise, seed=sample.coordinates.seed)
     return estimator(denoise_inside, estimate[scored])
 
 

@@ -13,6 +13,7 @@ from denoisebench.gate.verdict import Finding, FindingKind, place
 _DATA_RELATIVE = 1e-10
 _SIGMA_RELATIVE = 1e-8
 _NOISE_ABSOLUTE = 1e-4
+_ESTIMATED_SIGMA_RELATIVE = 1e-5
 
 _OF_THE_DATA = {"data_range", "estimated"}
 
@@ -89,12 +90,22 @@ def _changed_draws(old: Snapshot, new: Snapshot) -> Iterator[tuple[str, str]]:
     known, redrawn = {draw.key: draw for draw in old.draws}, []
     for draw in new.draws:
         before = known.get(draw.key, draw)
+        is_estimated = new.sources[draw.source].estimated
+        if is_estimated and not (before.checksum or draw.checksum):  # It has one capture.
+            if not math.isclose(before.sigma, draw.sigma, rel_tol=_ESTIMATED_SIGMA_RELATIVE):
+                change = f"was {before.sigma:g}, and is {draw.sigma:g}"
+                yield place(dict(draw)), f"the σ that its estimated scores rest on {change}"
+            continue
         if draw.level == 0:  # Real noise is the same whatever σ a release finds in it.
             checksum = before.checksum * (before.sigma or 1) / (draw.sigma or 1)
             before = before.model_copy(update={"sigma": draw.sigma, "checksum": checksum})
         if not math.isclose(before.sigma, draw.sigma, rel_tol=_SIGMA_RELATIVE):
             yield place(dict(draw)), f"the noise's sigma was {before.sigma}, and is {draw.sigma}"
-        elif not abs(before.checksum - draw.checksum) <= _NOISE_ABSOLUTE:
+        elif abs(before.checksum - draw.checksum) <= _NOISE_ABSOLUTE:
+            continue
+        elif is_estimated:
+            yield place(dict(draw)), "its further captures changed"
+        else:
             redrawn.append(draw)
     if redrawn:
         others = f" and {counted(len(redrawn) - 1, 'other draw')}" if redrawn[1:] else ""

@@ -47,9 +47,10 @@ def run_search(worker: Worker, task: SearchTask) -> Result:
     trials: list[list[Any]] = []
     errors: dict[str, BaseException] = {}
     tried: list[Mapping[str, Any]] = []
+    without_risk: dict[int, str] = {}  # Why a noisy item can be scored under no setting.
 
-    def trial(setting: Mapping[str, Any], index: int) -> float:
-        if (key := (repr(setting), index)) not in scores:
+    def trial(setting: Mapping[str, Any], index: int) -> float | None:
+        if (key := (repr(setting), index)) not in scores and index not in without_risk:
             WATCH.step()
             item, sample = task.items[task.grid[index].item], sample_at(index)
             metrics = {task.metric: worker.helper(metric, item)}
@@ -57,16 +58,22 @@ def run_search(worker: Worker, task: SearchTask) -> Result:
             method = worker.method(job.denoiser, item, level, setting, is_trial=True)
             result = evaluate_in(worker, method, sample, metrics)
             result.or_raise()
+            if reason := result.details.get("risk", {}).get("reason"):
+                without_risk[index] = reason
+                return None
             if isinstance(score := result.scores[task.metric], str):
-                raise Skip(score)
+                raise Skip(f"tuning needs {task.metric}: {score}")
             scores[key] = sign * score
             trials.append([dict(setting), index, scores[key]])
-        return scores[key]
+        return scores.get(key)
 
     def mean_score(group: Sequence[int], setting: Mapping[str, Any]) -> float:
         tried.append(setting)
         try:
-            return sum(trial(setting, index) for index in group) / len(group)
+            known = [score for index in group if (score := trial(setting, index)) is not None]
+            if not known:
+                raise Skip(without_risk[group[0]])
+            return sum(known) / len(known)
         except Exception as error:  # One end of a wide range may well be invalid.
             # Nobody asked for the other settings, and a parameter need not have a default.
             if (setting or not axes) and is_inside(setting, axes):

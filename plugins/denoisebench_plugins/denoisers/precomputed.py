@@ -20,7 +20,8 @@ class Precomputed:
     For inputs that `denoisebench export` wrote, an output's name must keep the 16 hexadecimal
     digits that end its input's name. They are a fingerprint of the noisy values, so an output made
     from other noise is never scored. For items with real noise, an output may instead have its
-    item's name, between any words that all outputs begin or end with.
+    item's name, between any words that all outputs begin or end with. With no clean data, it needs
+    a second capture of each item.
 
     Args:
         path: The folder or glob of outputs, in any format that `files` reads. Floats are on the
