@@ -113,7 +113,7 @@ class Source:
                 if len(faults) == 10 or self.is_synthetic or type(error) is not InputError:
                     break
         if faults:
-            raise type(faults[-1])("\n  ".join(map(str, faults))) from faults[-1]
+            raise type(faults[-1])("\n  ".join(dict.fromkeys(map(str, faults)))) from faults[-1]
         if len({item.has_clean for item in summaries.values()}) > 1:
             raise InputError(f"the source {self.name} has clean data for only some of its items")
         if len({item.real_noisy is None for item in summaries.values()}) > 1:

@@ -76,9 +76,11 @@ class Collector:
             messages.append(f"the best {name} is the {end} bound of its range")
         if choice.note:
             messages.append(choice.note)
+        empty: dict[str, list[str]] = {}
         for name, score in zip(self._metrics, scores, strict=True):
             if type(score) is str:
-                messages.append(f"{name}: {score}")
+                empty.setdefault(score, []).append(name)
+        messages += [f"{', '.join(names)}: {reason}" for reason, names in empty.items()]
         return as_text("; ".join(messages)) if messages else ""
 
     def _note(self, case: Case, result: Result, details: dict[str, Any]) -> None:

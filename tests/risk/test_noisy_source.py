@@ -11,6 +11,7 @@ import denoisebench
 from denoisebench import Dataset, InputError, Noisy
 from denoisebench.analysis.scores import tabulate
 from denoisebench.gate.comparison import compare
+from denoisebench.gate.conflicts import conflicts
 from denoisebench.gate.history import entry_of
 from denoisebench.gate.snapshot import snapshot_of
 from denoisebench.report.document import Statement
@@ -46,12 +47,18 @@ def run(folder):
     ]
     suite = {"sources": sources, "noise": {"sigma": 0.4}, "denoisers": METHODS}
     suite["metrics"] = ["snr-gain", "psnr", "mse", "ssim"]
+    suite["expect"] = [{"denoiser": "potts", "source": "once", "value": 99}]
     return denoisebench.run(suite, jobs=1, out=folder / "run")
 
 
 def findings(run):
     blocks = (block for section in compose(run, brief=True).sections for block in section.blocks)
     return {block.lead: block.text for block in blocks if isinstance(block, Statement)}
+
+
+def scored(sources, denoisers=("identity",), metrics=("mse",)):
+    suite = {"sources": sources, "denoisers": [*denoisers], "metrics": [*metrics]}
+    return denoisebench.run(suite, jobs=1)
 
 
 def test_the_true_best_wins_and_its_error_is_estimated(run, folder):
@@ -90,6 +97,10 @@ def test_estimates_are_marked_and_open_again(run, folder):
     assert "mistaken: SNR gain" in page
     assert "once: the noise model" in page
     assert "≈" in page
+    assert "once: estimated SNR gain (dB), and (as expected)" in page
+    assert "as measured" not in page
+    assert "The noise in overstated is overstated" in page
+    assert "estimated SNR gain is" in findings(run)["Missed"]
 
 
 def test_the_gate_sees_an_estimated_loss_and_says_what_it_is(run):
@@ -98,6 +109,57 @@ def test_the_gate_sees_an_estimated_loss_and_says_what_it_is(run):
     assert compare(old, old).exit_code == 0
     assert any("once (estimated)" in each.where for each in compare(old, worse).findings)
     assert "twice (estimated)" in {m.source for m in entry_of(old, commit="a", created="").means}
+
+
+def test_scores_that_rest_on_another_sigma_or_capture_do_not_compare(folder):
+    once, told, twice = (
+        scored([source(folder, "same", **options)])
+        for options in ({}, {"sigma": 0.3}, {"captures": folder / "b"})
+    )
+    assert compare(snapshot_of(once), snapshot_of(told)).exit_code == 4
+    assert "the σ that its estimated scores rest on" in next(conflicts([once, told]))
+    assert "its further captures changed" in next(conflicts([once, twice]))
+
+
+def test_stored_outputs_are_scored_only_against_a_second_capture(folder, tmp_path):
+    """Probes cannot move a stored output, which would then seem to let no noise through."""
+    output = denoisebench.denoise("median", np.load(folder / "a" / "blocks.npy"))
+    np.save(tmp_path / "blocks.npy", output)
+    sources = [source(folder, "once"), source(folder, "twice", captures=folder / "b")]
+    stored = {"use": "precomputed", "with": {"path": str(tmp_path)}}
+    rows = scored(sources, [stored]).results.set_index("source")
+    assert rows["status"]["once"] == "skipped"
+    assert "a second capture" in rows["message"]["once"]
+    assert rows["mse"]["twice"] == pytest.approx(np.mean((output - BLOCKS) ** 2), rel=0.25)
+
+
+def test_an_item_with_no_estimate_does_not_stop_tuning(folder):
+    def partly_flat():
+        items = {"flat": np.ones(500), "blocks": np.load(folder / "a" / "blocks.npy")}
+        return {name: Noisy(values) for name, values in items.items()}
+
+    rows = scored([partly_flat], METHODS[1:2], ["mse", "snr-gain"]).results.set_index("item")
+    assert json.loads(rows["params"]["blocks"])["width"] > 1.2
+    assert rows["message"]["flat"] == "mse, snr-gain: no noise was found"
+
+
+def test_a_first_metric_that_cannot_be_estimated_is_explained(folder):
+    run = scored([source(folder, "once")], metrics=["ssim", "mse"])
+    assert findings(run)["once"].endswith("so put mse first.")
+
+
+def test_a_glob_gives_all_the_captures_of_one_file(tmp_path):
+    for at, take in enumerate(np.random.default_rng(0).normal(BLOCKS, 0.4, (4, len(BLOCKS)))):
+        np.save(tmp_path / f"take{at}.npy", take)
+
+    def burst(captures):
+        return scored([source(tmp_path, "burst", path=tmp_path / "take0.npy", captures=captures)])
+
+    assert json.loads(burst(tmp_path / "take*.npy").results["risk_estimate"][0])["captures"] == 4
+    with pytest.raises(InputError, match="by file or by glob"):
+        burst(tmp_path)
+    with pytest.raises(InputError, match=r"no file but take0\.npy itself"):
+        burst(tmp_path / "*0.npy")
 
 
 def test_nothing_learns_from_noisy_data(folder):

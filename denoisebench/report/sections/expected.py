@@ -43,7 +43,7 @@ def tally(manifest: Manifest, verdicts: Sequence[ExpectedValue]) -> Iterator[Sta
     for miss in [each for each in verdicts if each.outcome is Outcome.MISSED][:_MOST_MISSES]:
         entry = miss.entry
         scenario = wording.scenario_name(manifest, entry.item or miss.source, miss.noise)
-        metric = wording.metric_title(wording.metric_named(manifest, miss.metric))
+        metric = wording.metric_title(wording.metric_named(manifest, miss.metric, miss.source))
         metric = _GAP if entry.gap else metric
         rule = _rule(entry.check, "it", wording.compact(entry.tolerance))
         yield Statement(
@@ -69,10 +69,11 @@ def expected_tables(manifest: Manifest, verdicts: Sequence[ExpectedValue]) -> It
 def _table(manifest: Manifest, verdicts: Sequence[ExpectedValue]) -> Table:
     noise = verdicts[0].noise
     source = wording.scenario_name(manifest, verdicts[0].source, noise)
-    metric = wording.metric_named(manifest, verdicts[0].metric)
+    metric = wording.metric_named(manifest, verdicts[0].metric, verdicts[0].source)
     is_gap = verdicts[0].entry.gap
     quantity = _GAP if is_gap else wording.metric_name(metric)
     unit = "dB" if is_gap else metric.unit
+    sign = wording.ABOUT * metric.estimated
     # A denoiser with two expectations for one cell gets a second column.
     seen: Counter[object] = Counter()
     columns: dict[tuple[str, int], dict[tuple[str | None, float], ExpectedValue]] = defaultdict(
@@ -90,11 +91,11 @@ def _table(manifest: Manifest, verdicts: Sequence[ExpectedValue]) -> Table:
         [Cell(item or "all items"), Cell(wording.level_name(manifest, noise, level))][
             -len(labels) :
         ]
-        + [_cell(column.get((item, level)), unit) for column in columns.values()]
+        + [_cell(column.get((item, level)), unit, sign) for column in columns.values()]
         for item, level in sorted(places, key=lambda place: items.index(place[0]))
     ]
     return Table(
-        f"{source}: {quantity} as measured, and (as expected)",
+        f"{source}: {quantity}{' as measured' * (not metric.estimated)}, and (as expected)",
         [*labels, *(wording.denoiser_name(manifest, name) for name, _ in columns)],
         rows,
         list(_notes(verdicts)),
@@ -102,12 +103,12 @@ def _table(manifest: Manifest, verdicts: Sequence[ExpectedValue]) -> Table:
     )
 
 
-def _cell(verdict: ExpectedValue | None, unit: str) -> Cell:
+def _cell(verdict: ExpectedValue | None, unit: str, sign: str) -> Cell:
     if verdict is None:
         return Cell("")
     outcome = verdict.outcome
     return Cell(
-        "" if math.isnan(verdict.measured) else wording.score(verdict.measured, unit),
+        "" if math.isnan(verdict.measured) else sign + wording.score(verdict.measured, unit),
         f"({wording.score(verdict.expected, unit)})",
         "" if outcome is Outcome.CONTEXT else outcome.value,
         _TONES.get(outcome, ""),

@@ -4,6 +4,7 @@ import numpy as np
 
 from denoisebench.analysis.scores import Scores
 from denoisebench.report.sections import wording
+from denoisebench.risk.risk import TOO_FEW_SAMPLES
 
 
 def no_winner(scores: Scores) -> str | None:
@@ -12,13 +13,9 @@ def no_winner(scores: Scores) -> str | None:
     if standing.risks is None:
         return None
     if not standing.scored_items:
-        reasons = [
-            stored["reason"] for stored in scores.risk_estimates.values() if "reason" in stored
-        ]
-        why = reasons[0] if reasons else f"{standing.metric.name} is empty, as the notes explain"
-        advice = " A second capture, or a known σ, may settle it." * bool(reasons)
-        advice *= all(each["captures"] == 1 for each in scores.risk_estimates.values())
-        return f"The data supports no ranking: {why}.{advice}" if scores.risk_estimates else None
+        return (
+            f"The data supports no ranking: {_why_empty(scores)}" if scores.risk_estimates else None
+        )
     if standing.is_unsupported:
         return (
             "The data supports no ranking: some estimated errors are far below zero, so the noise "
@@ -30,3 +27,17 @@ def no_winner(scores: Scores) -> str | None:
         )
         return f"There is no winner: the estimates cannot tell {wording.listed(names)} apart."
     return None
+
+
+def _why_empty(scores: Scores) -> str:
+    """Why the ranking metric has no score at all, and what may help."""
+    first, *others = scores.risk_estimates.values()
+    if not all("reason" in each for each in (first, *others)):
+        usable = [name for name, each in scores.standings.items() if each.scored_items]
+        return (
+            f"{scores.ranking.metric.name} is empty, as the notes explain. The first metric ranks, "
+            f"so put {usable[0] if usable else 'one that can be estimated'} first."
+        )
+    may_help = first["captures"] == 1 and first["reason"] != TOO_FEW_SAMPLES
+    advice = " A second capture, or a known σ, may settle it." if may_help else ""
+    return f"{first['reason']}.{advice}"

@@ -116,7 +116,9 @@ class Selection:
         """Unless they are named, those that have a score here."""
         named = picked(self._section.metrics, [([m.name], m) for m in self._first.manifest.metrics])
         scored = [m for m in named if any(s.standings[m.name].scored_items for s in self.scenarios)]
-        return named if self._section.metrics else scored or named[:1]
+        shown = named if self._section.metrics else scored or named[:1]
+        estimated = all(scores.source.estimated for scores in self.scenarios)
+        return [metric.model_copy(update={"estimated": estimated}) for metric in shown]
 
     @cached_property
     def entrants(self) -> list[Entrant]:

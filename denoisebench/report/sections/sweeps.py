@@ -86,6 +86,7 @@ def _table(sweep: Sweep, along: Sequence[Quantity]) -> Table:
     if is_score and len({m for line in shown for m in line.methods}) < len(first.methods):
         notes.append("The best is that of all denoisers, and may not be shown here.")
     notes += tables.oracle_note(first)
+    notes += dict.fromkeys(note for each in sweep.scenarios for note in tables.estimated_note(each))
     where = "" if len(first.levels) > 1 else f" at {wording.level_of(first, *first.levels)}"
     title = f"{_title(sweep)}: {along[0].name}{where}, by {sweep.parameter}"
     return Table(title, header, rows, notes, labels=len(labels))

@@ -75,7 +75,7 @@ def gap_table(scores: Scores, gap: Gap) -> Table:
     ]
     paired = scores.ranking.averager.basis is not Basis.NOTHING
     name = wording.method_name(scores.methods[gap.optimum])
-    metric = wording.metric_title(wording.metric_named(scores.manifest, gap.metric))
+    metric = wording.metric_title(scores.standings[gap.metric].metric)
     ratio = f"10 log10 of the mean {metric} over that of {name}"
     note = ratio if gap.is_ratio else f"How much worse {metric} is than with {name}"
     note += ", with a paired 95% interval." if paired else "."
@@ -152,10 +152,17 @@ def oracle_note(scores: Scores, among: Container[str] | None = None) -> list[str
     return ["An oracle was tuned on the scored data, which flatters it."] if oracle else []
 
 
+def estimated_note(scores: Scores) -> list[str]:
+    """What the sign before an estimated score means, if the scores are estimates."""
+    note = f"{wording.ABOUT} Estimated with no clean data, and not measured."
+    if scores.ranking.is_unsupported:
+        note += f" The noise in {wording.title(scores)} is overstated, so its scores are too good."
+    return [note] * scores.source.estimated
+
+
 def told_notes(scores: Scores, among: Container[str] | None = None) -> Iterator[str]:
     """What the methods were told of the noise, unless that was its true σ."""
-    if scores.source.estimated:
-        yield f"{wording.ABOUT} Estimated with no clean data, and not measured."
+    yield from estimated_note(scores)
     told = [each for each in scores.told if among is None or each.method in among]
     if any(each.origin.endswith("estimated") for each in told):
         yield "Denoisers were told an estimate of the noise, made from each noisy item."

@@ -109,9 +109,11 @@ def metric_title(metric: MetricRecord) -> str:
     return f"estimated {title}" if metric.estimated else title
 
 
-def metric_named(manifest: Manifest, name: str) -> MetricRecord:
-    """The metric that has this column."""
-    return next(each for each in manifest.metrics if each.name == name)
+def metric_named(manifest: Manifest, name: str, source: str) -> MetricRecord:
+    """The metric that has this column, marked if its scores on this source are estimates."""
+    metric = next(each for each in manifest.metrics if each.name == name)
+    estimated = any(each.estimated for each in manifest.sources if each.label == source)
+    return metric.model_copy(update={"estimated": estimated})
 
 
 def metric_name(metric: MetricRecord) -> str:
