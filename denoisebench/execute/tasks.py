@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from denoisebench.api.arrays import FloatArray
 from denoisebench.evaluation.sample import Coordinates, Item
+from denoisebench.suite.crop import Crop
 from denoisebench.suite.entry import Space
-from denoisebench.suite.report import Crop
 
 
 class WorkerSettings(NamedTuple):

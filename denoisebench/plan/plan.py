@@ -16,10 +16,11 @@ from denoisebench.plan.scenario import Scenario
 from denoisebench.plan.sources import Source, unscored
 from denoisebench.processes.hosts import Hosts
 from denoisebench.suite.contents import Contents, Spot, locate
+from denoisebench.suite.crop import Crop
 from denoisebench.suite.entry import Entry
 from denoisebench.suite.load import Suite, SuiteLike, load_suite
 from denoisebench.suite.problems import Problems
-from denoisebench.suite.report import Crop, FigureSection
+from denoisebench.suite.report import FigureSection
 
 MAX_CASES = 2_000_000
 MAX_PREVIEWS = 4

@@ -12,23 +12,26 @@ class Log:
 
     def __init__(self) -> None:
         self.file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
-        self._lock = threading.RLock()
+        self._lock = threading.Lock()
 
     def take(self) -> bytes:
         """Empty it, and give its end. The child shares its position, so starts again too."""
         with self._lock:
-            if self.file.closed or not (size := self.file.tell()):
-                return b""
-            self.file.seek(max(size - _TAIL_BYTES, 0))
-            tail = self.file.read(_TAIL_BYTES)
-            self.file.truncate(self.file.seek(0))
-            return tail
+            return b"" if self.file.closed or not self.file.tell() else self._cut(keep_end=False)
 
     def trim(self) -> None:
         """Cut it to its end, if it has grown long."""
         with self._lock:
             if not self.file.closed and self.file.tell() > _MAX_BYTES:
-                self.file.write(self.take())
+                self._cut(keep_end=True)
+
+    def _cut(self, *, keep_end: bool) -> bytes:
+        self.file.seek(max(self.file.tell() - _TAIL_BYTES, 0))
+        end = self.file.read(_TAIL_BYTES)
+        self.file.seek(0)
+        self.file.write(end if keep_end else b"")
+        self.file.truncate()
+        return end
 
     def close(self) -> None:
         """Remove it."""

@@ -16,7 +16,7 @@ from denoisebench.execute.job import Case
 from denoisebench.plan.plan import Plan
 from denoisebench.results.manifest import ExhibitRecord
 from denoisebench.results.provenance import manifest_of
-from denoisebench.suite.report import Crop
+from denoisebench.suite.crop import Crop
 
 if TYPE_CHECKING:
     from denoisebench.results.run import Run

@@ -17,7 +17,7 @@ from denoisebench.results.migration import with_bounds, with_named_noise
 from denoisebench.results.publish import MANIFEST
 from denoisebench.results.run import Preview, Run
 from denoisebench.results.table import read_table, write_table
-from denoisebench.suite.report import Crop
+from denoisebench.suite.crop import Crop
 
 _RESULTS, _PREVIEWS, _FAILURES = "results.csv", "previews.npz", "failures"
 

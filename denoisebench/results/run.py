@@ -10,7 +10,7 @@ import pandas as pd
 from denoisebench.api.arrays import FloatArray
 from denoisebench.results.manifest import Manifest
 from denoisebench.suite.contents import Contents, Grid, Spot
-from denoisebench.suite.report import Crop
+from denoisebench.suite.crop import Crop
 
 
 @dataclass(frozen=True)

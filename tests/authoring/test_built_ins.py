@@ -8,11 +8,13 @@ from denoisebench.components.registry import Registry
 from denoisebench.direct import find
 
 # `precomputed` answers only for inputs that were exported, so it has nothing to say to a check.
+# `network` is checked where its tests make a model.
+ELSEWHERE = {"precomputed", "network"}
 BUILT_INS = [
     (kind, listing.name)
     for kind in KINDS
     for listing in Registry().listings(kind)
-    if listing.target.startswith("denoisebench_plugins.") and listing.name != "precomputed"
+    if listing.target.startswith("denoisebench_plugins.") and listing.name not in ELSEWHERE
 ]
 DOWNLOADED = {"set12", "bsd68", "cbsd68", "train400", "cc15", "polyu", "kodak24", "mcmaster"}
 DOWNLOADED |= {"dncnn", "ffdnet"}
@@ -27,6 +29,7 @@ def test_conforms(kind, name, tmp_path, request):
     np.save(file := tmp_path / "ramp.npy", np.linspace(0, 1, 50))
     np.save(other := tmp_path / "noisy.npy", np.linspace(0.1, 0.9, 50))
     params = {"files": {"path": file}, "pairs": {"clean": file, "noisy": other}}
+    params["noisy"] = {"path": other}
     try:
         found = list(outcomes(find(kind, name), params.get(name, {})))
     except Unavailable as error:

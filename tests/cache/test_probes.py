@@ -56,12 +56,13 @@ def lazy_torch(y, sigma):
     return torch.tensor(y, requires_grad=True) + torch.randn(y.shape)
 """
 WAVES = [{"use": "waves.py:waves", "with": {"count": 4}}]
+CHOICES = {"choices": {"by": [0.9, 5]}, "defaults": False}
 CHANGES = {
     "denoiser": {"denoisers": ["mine.py:denoiser"]},
     "noise": {"noise": {"use": "mine.py:noise", "sigma": [0.1, 0.2]}},
     "metric": {"metrics": [{"use": "mine.py:metric", "label": "mse"}]},
     "fit": {"denoisers": [{"use": "mine.py:Fitted", "train": "iid"}]},
-    "tuning": {"denoisers": [{"use": "mine.py:tuned", "tune": {"choices": {"by": [0.9, 5]}}}]},
+    "tuning": {"denoisers": [{"use": "mine.py:tuned", "tune": CHOICES}]},
     "skip": {"denoisers": ["mine.py:waits"]},
     "skipped metric": {"metrics": [{"use": "mine.py:waiting_metric", "label": "mse"}]},
 }

@@ -6,7 +6,7 @@ import numpy as np
 
 from denoisebench.api.arrays import FloatArray
 from denoisebench.evaluation.sample import Item
-from denoisebench.suite.report import Crop
+from denoisebench.suite.crop import Crop
 
 _SHOWN_SAMPLES, _SHOWN_SIDE = 200, 96
 _WHOLE_SIDE = 768

@@ -1,3 +1,5 @@
+import shlex
+
 import numpy as np
 import pytest
 from click.testing import CliRunner
@@ -18,7 +20,7 @@ def _three_files(tmp_path, monkeypatch):
 
 
 def call(line):
-    return CliRunner().invoke(denoise, line.split())
+    return CliRunner().invoke(denoise, shlex.split(line))
 
 
 def written(folder):

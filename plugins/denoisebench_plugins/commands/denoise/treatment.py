@@ -1,5 +1,6 @@
 """What is done to one signal, image or volume of a file: the noise, the denoiser and the units."""
 
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -125,7 +126,8 @@ class Treatment:
             why = self.reason or f"no denoiser was expected to improve it at {level}"
             return f"Left {name} alone: {why}."
         settings = "".join(
-            f" --with {key}={value}".replace(", ", ",") for key, value in self.params.items()
+            " --with " + shlex.quote(f"{key}={value}".replace(", ", ","))
+            for key, value in self.params.items()
         )
         gain = ""
         if risk := self.risk:
