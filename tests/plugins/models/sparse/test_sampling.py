@@ -60,16 +60,17 @@ def test_matches_a_dense_sampler(operator):
     assert rms(sampled(process, y, 0.5, 5e-4).estimate - dense) < 0.1 * rms(dense - clean)
 
 
-def test_the_error_that_it_states_is_the_one_between_seeds():
-    process, sigma, rows = SparseProcess(ImpulsivePoisson(0.1), D2), 0.3, []
-    for seed in range(25):
-        clean, y = observed(process, sigma, 64, seed)
+@pytest.mark.parametrize(("sigma", "length", "count"), [(0.3, 64, 25), (0.02, 32, 60)])
+def test_the_error_that_it_states_is_the_one_between_seeds(sigma, length, count):
+    process, rows = SparseProcess(ImpulsivePoisson(0.1), D2), []
+    for seed in range(count):
+        clean, y = observed(process, sigma, length, seed)
         first, second = (sampled(process, y, sigma, seed=(seed, chain)) for chain in range(2))
         errors = first.estimate - clean, (first.estimate - second.estimate) / 2**0.5
         rows.append([*(np.mean(error**2) for error in errors), first.excess])
     error, monte_carlo, stated = np.transpose(rows)
     assert stated.max() < 0.005
-    assert monte_carlo.mean() / error.mean() < min(0.01, 2 * stated.mean())
+    assert monte_carlo.mean() / error.mean() < min(0.01, 1.3 * stated.mean())
 
 
 def test_a_huge_impulse_and_an_offset_cost_no_accuracy():

@@ -29,6 +29,8 @@ _COOLING = 1.3
 _SETTLING_SWEEPS = 16
 _FEWEST_SWEEPS = 32
 _PROBES = 4
+_MARGIN = 1.5
+"""In standard errors."""
 
 
 def sampled_shift(problem: Problem, rng: np.random.Generator, tolerance: float) -> Approximation:
@@ -112,12 +114,25 @@ class _Chain:
 
 
 def _pooled(chains: Sequence[_Chain]) -> tuple[FloatArray, float]:
-    """The chains' average, and its squared Monte Carlo error over the posterior variance."""
+    """The chains' average, and a bound on its squared error over the posterior variance."""
     averages = np.array([chain.total / chain.sweeps for chain in chains])
     shift = averages.mean(axis=0)
     of_means = np.mean([chain.squares / chain.sweeps for chain in chains]) - shift @ shift
     variance = np.mean([chain.conditional_variances for chain in chains]) + of_means
-    return shift, float(averages.var(axis=0, ddof=1).sum() / len(chains) / variance)
+    return shift, float(_scatter_bound(averages - shift) / len(chains) / variance)
+
+
+def _scatter_bound(deviations: FloatArray) -> float:
+    """The total variance of these centred rows, plus a margin for the error of that estimate.
+
+    Without one, the chains would stop whenever they happened to agree. It is widest where they
+    differ in few directions, as on a short signal. The moments are those of Wishart's law.
+    """
+    freedom = len(deviations) - 1
+    gram = deviations @ deviations.T / freedom
+    scatter = gram.trace()
+    spread = (freedom * np.sum(gram**2) - scatter**2) / ((freedom - 1) * (freedom + 2))
+    return float(scatter + _MARGIN * math.sqrt(2 * max(spread, 0)))
 
 
 @kernel
