@@ -75,9 +75,16 @@ class Law:
     @cached_property
     def quantiles(self) -> FloatArray:
         """Points between which the density is smooth, even near a pole or far out in a tail."""
-        with np.errstate(all="ignore"):
-            points = np.append(self.scipy.ppf(_QUANTILES), [self.low, self.high])
+        points = np.append([self.quantile(share) for share in _QUANTILES], [self.low, self.high])
         return np.unique(points[np.isfinite(points)])
+
+    def quantile(self, share: float) -> float:
+        """The point with this share below it. It is NaN if SciPy's search for it fails."""
+        try:
+            with np.errstate(all="ignore"):
+                return float(self.scipy.ppf(share))
+        except (ValueError, RuntimeError):
+            return np.nan
 
     def rule(self, edges: FloatArray) -> tuple[FloatArray, FloatArray]:
         """Ascending nodes and their masses, to integrate what is smooth between these edges."""

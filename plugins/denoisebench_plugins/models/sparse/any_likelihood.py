@@ -21,6 +21,8 @@ from denoisebench_plugins.models.sparse.interpolation import TAPS, shared_out
 
 MAX_STATES = 2**24
 """In all of a signal's windows."""
+MAX_WINDOW = 2**21
+"""In one of them. An impulse beside a huge jump needs the most."""
 
 _MOST_DIRECT_TERMS = 2**20
 _USUAL, _EXTREME = 1e-3, 1e-12
@@ -53,14 +55,18 @@ def _up_to_last_known(process: FirstOrder, y: FloatArray, given: Likelihood) -> 
     step = sigma * REFINEMENT ** -first_level(process, sigma, y.size)
     step, previous = min(step, (high - low)[known].min() / 25), None
     agreement = AGREEMENT * np.maximum(sigma, (high - low) / 1e3)  # An impulse's error is larger.
-    while (high - low).sum() < MAX_STATES * step and np.abs([low, high]).max() < 1e15 * step:
+    widths, farthest = high - low, np.abs([low, high]).max()
+    while step > max(widths.sum() / MAX_STATES, widths.max() / MAX_WINDOW, farthest / 1e15):
         starts = np.floor(low / step).astype(np.int64) - TAPS // 2
         ends = np.ceil(high / step).astype(np.int64) + TAPS // 2
         estimate = _lattice_mean(process, y, likelihood, step, starts, ends)
         if previous is not None and (np.abs(estimate - previous) < agreement).all():
             return estimate if given.deviation else np.where(known, y, estimate)
         step, previous = step / 1.7, estimate
-    raise Skip(f"under this noise, the posterior needs a lattice of over {MAX_STATES:,} states")
+    raise Skip(
+        f"under this noise, the posterior needs a lattice of over {MAX_STATES:,} states, or "
+        f"{MAX_WINDOW:,} for one sample"
+    )
 
 
 def _bounds(process: FirstOrder, y: FloatArray, likelihood: Likelihood) -> FloatArray:

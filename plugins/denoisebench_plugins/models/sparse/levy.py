@@ -13,6 +13,8 @@ from denoisebench_plugins.models.sparse.process import MAX_MAGNITUDE
 
 _FAR = 1e10
 """This many steps out, a float has no room for a point's place between two steps."""
+_NEAR = 32
+"""Further than this many steps from any of the law's quantiles, its density is smooth."""
 _FLOOR = 1e-200
 """No jump is quite impossible, so that none can zero a message."""
 
@@ -68,30 +70,34 @@ class LevyProcess:
         return self.q0 * self.law.centre
 
     def span(self, tail: float) -> tuple[float, float]:
-        low, high = self.law.scipy.ppf([tail, 1 - tail])
-        return float(low), float(high)
+        low, high = self.law.quantile(tail), self.law.quantile(1 - tail)
+        return float(np.fmax(low, -MAX_MAGNITUDE)), float(np.fmin(high, MAX_MAGNITUDE))
 
     def roughness(self, omega: FloatArray) -> FloatArray:
         blur = (omega * self.scale) ** 2 / 4
         return np.asarray(blur if self.q0 == 1 else self.q0 * np.minimum(blur, 1))
 
     def weights(self, step: float) -> Weights:
-        """Each node of a quadrature rule for the law is shared out among the lattice's points."""
+        """The density's samples where it is smooth, and `_shared_weights` where it may not be."""
+        quantiles = self.law.quantiles / step
 
         def at(offsets: FloatArray) -> FloatArray:
-            wanted, places = np.unique(offsets, return_inverse=True)
-            is_far, values = np.abs(wanted) > _FAR, np.zeros(wanted.size)
-            if not is_far.all():
-                edges = np.unique(wanted[~is_far, None] + np.arange(-TAPS // 2, TAPS // 2 + 1))
-                nodes, masses = self.law.rule(step * edges)
-                near, shares = shared_out(nodes / step)
-                index = np.minimum(np.searchsorted(wanted, near), wanted.size - 1)
-                shares *= masses[:, None] * (wanted[index] == near)
-                values += np.bincount(index.ravel(), shares.ravel(), wanted.size)
-            if is_far.any():
-                with np.errstate(all="ignore"):
-                    values[is_far] = step * self.law.scipy.pdf(step * wanted[is_far])
-            values = self.q0 * values + (1 - self.q0) * (wanted == 0) + _FLOOR
-            return np.asarray(values[places].reshape(offsets.shape))
+            below, above = np.searchsorted(quantiles, [offsets - _NEAR, offsets + _NEAR])
+            is_rough = (below < above) & (np.abs(offsets) <= _FAR)
+            with np.errstate(all="ignore"):
+                values = step * np.nan_to_num(self.law.scipy.pdf(step * offsets), posinf=0)
+            if is_rough.any():
+                values[is_rough] = self._shared_weights(step, offsets[is_rough])
+            return np.asarray(self.q0 * values + (1 - self.q0) * (offsets == 0) + _FLOOR)
 
         return at
+
+    def _shared_weights(self, step: float, offsets: FloatArray) -> FloatArray:
+        """Each node of a quadrature rule for the law is shared out among the lattice's points."""
+        wanted, places = np.unique(offsets, return_inverse=True)
+        edges = np.unique(wanted[:, None] + np.arange(-TAPS // 2, TAPS // 2 + 1))
+        nodes, masses = self.law.rule(step * edges)
+        near, shares = shared_out(nodes / step)
+        index = np.minimum(np.searchsorted(wanted, near), wanted.size - 1)
+        shares *= masses[:, None] * (wanted[index] == near)
+        return np.asarray(np.bincount(index.ravel(), shares.ravel(), wanted.size)[places])

@@ -3,7 +3,8 @@ import pytest
 from scipy import stats
 from scipy.signal import lfilter
 
-from denoisebench import InputError, denoise
+from denoisebench import InputError, NoiseModel, Skip, denoise
+from denoisebench_plugins.models.likelihood import Likelihood
 from denoisebench_plugins.sources.levy import levy
 from tests.plugins.models.importance import assert_is_weighted_mean
 
@@ -46,6 +47,22 @@ def test_any_law_matches_weighted_draws(density, params, q0, pole):
     model = levy(density=density, density_params=params, q0=q0, pole=pole).model
     weights = np.exp(-np.sum((y - draws) ** 2, axis=1) / (2 * 0.5**2))
     assert_is_weighted_mean(model.posterior_mean(y, 0.5), draws, weights, sigma=0.5)
+
+
+def test_a_law_whose_far_quantiles_scipy_cannot_find():
+    model = levy(density="norminvgauss", density_params={"a": 1, "b": 0.5}).model
+    low, high = model.span(1e-12)
+    assert low < -10
+    assert high > 40
+
+
+def test_an_impulse_beside_a_huge_jump():
+    model, noise = levy(density="cauchy").model, NoiseModel(1, impulses=0.1, read_noise=0.1)
+    facts = {"model": model, "noise": noise, "data_range": (-9, 9)}
+    # The jump is as likely before the impulse as after it.
+    assert denoise("mmse", [0, 9, 3000], **facts)[1] == pytest.approx(1500, rel=1e-3)
+    with pytest.raises(Skip, match="for one sample"):
+        model.posterior_mean_under(np.array([0, 9, 3e5]), Likelihood.of(noise, (-9, 9)))
 
 
 def test_penalties_can_know_the_operator_and_the_start():
