@@ -3,6 +3,7 @@
 Impulsive innovations leave an increment at exactly zero with positive probability. Such atoms are
 split off in closed form, and only the rest of the characteristic function is inverted numerically.
 That inversion blurs detail finer than `resolution`, and is exact where the density is smoother.
+Above order 2, conditional laws come from `successive` instead.
 """
 
 from collections.abc import Callable
@@ -16,6 +17,7 @@ from denoisebench_plugins.models.sparse.fourier import BAND_EDGE, frequency_rule
 from denoisebench_plugins.models.sparse.innovations import AlphaStable, ImpulsivePoisson
 from denoisebench_plugins.models.sparse.process import SparseProcess
 from denoisebench_plugins.models.sparse.stable import stable_density
+from denoisebench_plugins.models.sparse.successive import Successive
 
 MAX_TERMS = 10**8
 """The most entries in any one matrix of a Fourier inversion."""
@@ -91,14 +93,21 @@ def joint(
 
 
 def conditional(
-    process: SparseProcess, u: ArrayLike, *, previous: float, resolution: float | None = None
+    process: SparseProcess, u: ArrayLike, *, previous: ArrayLike, resolution: float | None = None
 ) -> Law:
-    """The law of u[k] given u[k−1] = `previous`: equations 6 and 7, for orders 1 and 2."""
-    if _order(process) == 1:
+    """The law of u[k] given `previous`, which is u[k−1], ..., u[k−n+1]: equations 6 and 7."""
+    order, earlier = process.operator.order, np.ravel(previous).astype(np.float64)[::-1]
+    if order == 1:
         return marginal(process, u, resolution=resolution)
-    given = marginal(process, previous, resolution=resolution)
-    both = joint(process, u, previous, resolution=resolution)
-    if previous == 0 and given.atom > 0:
+    if earlier.size != order - 1 or not np.isfinite(earlier).all():
+        raise InputError(f"previous: expected {order - 1} finite increments at order {order}")
+    if order > 2:
+        points = np.asarray(u, dtype=np.float64)
+        return Law(*_successive(process, resolution).conditional(points, earlier))
+    (last,) = earlier
+    given = marginal(process, last, resolution=resolution)
+    both = joint(process, u, last, resolution=resolution)
+    if last == 0 and given.atom > 0:
         return Law(both.atom / given.atom, both.current_only / given.atom)
     _check_resolved(process, given.density)
     return Law(float(both.previous_only / given.density), both.density / given.density)
@@ -107,17 +116,21 @@ def conditional(
 def log_prior(
     process: SparseProcess, samples: ArrayLike, *, resolution: float | None = None
 ) -> float:
-    """The logarithm of the product in equation 5, for orders 1 and 2.
+    """The logarithm of the product in equation 5.
 
     That is log p(s[2n−1], s[2n], ... | s[0], ..., s[2n−2]). An increment on an atom, to within the
-    samples' rounding, contributes its probability, and any other its density. At order 2 each
-    increment is conditioned on the last alone, as in the paper, which is an approximation.
+    samples' rounding, contributes its probability, and any other its density. Above order 1 each
+    increment is conditioned on the last n − 1 alone, as in the paper, which is an approximation.
     """
-    signal, order = np.asarray(samples, dtype=np.float64), _order(process)
+    signal, order = np.asarray(samples, dtype=np.float64), process.operator.order
     u = process.operator.increments(signal)
-    single = marginal(process, u, resolution=resolution)
-    zero = (np.abs(u) <= 1e-14 * np.abs(signal).max(initial=0)) & (single.atom > 0)
-    factors = np.where(zero, single.atom, single.density)
+    rounding = 1e-14 * 2 ** max(order - 2, 0) * np.abs(signal).max(initial=0)
+    zero = (np.abs(u) <= rounding) & (_quiet(process, order) > 0)
+    if order > 2:
+        law, u = _successive(process, resolution), np.where(zero, 0, u)
+        factors = np.array([law.chance(u[k : k + order]) for k in range(u.size - order + 1)])
+    else:
+        factors = np.where(zero, *marginal(process, u, resolution=resolution))
     if order == 2:
         _check_resolved(process, factors[:-1][~zero[:-1]])
         both = joint(process, u[1:], u[:-1], resolution=resolution)
@@ -128,10 +141,8 @@ def log_prior(
         return float(np.log(factors).sum())
 
 
-def _order(process: SparseProcess) -> int:
-    if process.operator.order > 2:
-        raise InputError(f"conditional laws cover orders 1 and 2, not {process.operator.order}")
-    return process.operator.order
+def _successive(process: SparseProcess, resolution: float | None) -> Successive:
+    return Successive.of(process, _step(process, resolution, 2))
 
 
 def _check_resolved(process: SparseProcess, density: FloatArray) -> None:
@@ -157,15 +168,22 @@ def _spread(process: SparseProcess) -> float:
     return float(innovation.scale * np.sqrt(impulses * np.sum(pieces**2 * weights)))
 
 
+def _step(process: SparseProcess, resolution: float | None, dimensions: int) -> float:
+    if resolution is None:
+        return _spread(process) / _STEPS_PER_SPREAD[dimensions]
+    if not resolution > 0:
+        raise InputError("expected a positive resolution")
+    return resolution
+
+
 def _rule(
     process: SparseProcess, points: FloatArray, resolution: float | None, dimensions: int
 ) -> tuple[FloatArray, FloatArray]:
     """Frequencies, and weights that include the taper and the transform's factor of 1/π."""
-    spread = _spread(process)
-    step = spread / _STEPS_PER_SPREAD[dimensions] if resolution is None else resolution
-    reach = np.abs(points).max(initial=0) + 4 * spread
-    if not (step > 0 and np.isfinite(reach)):
-        raise InputError("expected finite points and a positive resolution")
+    step = _step(process, resolution, dimensions)
+    reach = np.abs(points).max(initial=0) + 4 * _spread(process)
+    if not np.isfinite(reach):
+        raise InputError("expected finite points")
     nodes = 4 * reach / step + 300
     if nodes * max(points.size, 4 * nodes * (dimensions - 1), 100) > MAX_TERMS:
         raise InputError(
