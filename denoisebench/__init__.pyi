@@ -1,5 +1,6 @@
 from .api.arrays import FloatArray as FloatArray
 from .api.arrays import digest as digest
+from .api.colours import OPPONENT as OPPONENT
 from .api.data import Approximation as Approximation
 from .api.data import Dataset as Dataset
 from .api.data import Exhibit as Exhibit
@@ -12,6 +13,7 @@ from .api.environment import is_offline as is_offline
 from .api.errors import InputError as InputError
 from .api.errors import Skip as Skip
 from .api.errors import Unavailable as Unavailable
+from .api.layouts import is_colour as is_colour
 from .api.layouts import layout_of as layout_of
 from .api.layouts import spatial_axes as spatial_axes
 from .api.traits import LAYOUTS as LAYOUTS

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from denoisebench.api.errors import BadArray, InputError
 
 FloatArray: TypeAlias = NDArray[np.float64]
+Mask: TypeAlias = NDArray[np.bool_]
 
 MAX_SAMPLES = 200_000_000
 """The most numbers in one item: a colour photograph of 66 megapixels."""

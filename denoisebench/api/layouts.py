@@ -77,10 +77,14 @@ def lone_layout(array: FloatArray, declared: DeclaredLayout | None) -> Layout:
     return layout
 
 
+def is_colour(shape: tuple[int, ...]) -> bool:
+    """Whether an item of this shape is a colour image, which no volume can be mistaken for."""
+    return shape[2:] == (3,)
+
+
 def spatial_axes(shape: tuple[int, ...]) -> tuple[int, ...]:
     """The axes other than colour: one for a signal, two for an image, three for a volume."""
-    is_colour = len(shape) == 3 and shape[2] == 3
-    return tuple(range(len(shape) - is_colour))
+    return (0, 1) if is_colour(shape) else tuple(range(len(shape)))
 
 
 def arranged(array: FloatArray, layout: Layout) -> FloatArray:

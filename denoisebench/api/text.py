@@ -21,6 +21,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
+def significant(value: float, digits: int) -> float:
+    """A number, rounded to this many significant digits."""
+    return float(f"{value:.{digits}g}")
+
+
 def spelled(value: Any) -> str:
     """A parameter's value as one would type it in a suite."""
     return (

@@ -50,6 +50,7 @@ class Traits:
     terms: str = ""
     prepare: Callable[..., object] | None = None
     isolated: bool = False
+    relative: bool = False
 
 
 def component(
@@ -65,6 +66,7 @@ def component(
     terms: str = "",
     prepare: Callable[..., object] | None = None,
     isolated: bool = False,
+    relative: bool = False,
 ) -> Callable[[_Target], _Target]:
     """Declare facts about a source, noise, denoiser or metric, which is otherwise unchanged.
 
@@ -84,6 +86,8 @@ def component(
             weights or to raise `Unavailable` or `InputError` before any case runs.
         isolated: A built-in runs what the user supplies, so it gets processes of its own and its
             cached results are checked, as those of any other plugin are.
+        relative: A metric sets the error against the noise's power. With no clean data both are
+            estimates, and its intervals allow for how they err together.
     """
     for kind in accepts:
         if kind not in LAYOUTS:
@@ -102,6 +106,7 @@ def component(
         terms,
         prepare,
         isolated,
+        relative,
     )
 
     def declare(target: _Target) -> _Target:

@@ -10,7 +10,7 @@ import numpy as np
 
 from denoisebench.api.arrays import FloatArray
 from denoisebench.api.data import Synthetic
-from denoisebench.api.layouts import spatial_axes
+from denoisebench.api.layouts import is_colour, spatial_axes
 from denoisebench.api.traits import Layout
 from denoisebench.components.component import Component
 from denoisebench.components.registry import Registry
@@ -80,7 +80,7 @@ def _smooth(shape: Shape, rng: np.random.Generator) -> FloatArray:
         for _ in range(5)
     )
     field: FloatArray = 0.1 + 0.8 * (waves - np.min(waves)) / np.ptp(waves)
-    return field[..., None] * rng.uniform(0.6, 1, 3) if len(shape) > len(grid) else field
+    return field[..., None] * rng.uniform(0.6, 1, 3) if is_colour(shape) else field
 
 
 def _steps(shape: Shape, rng: np.random.Generator) -> FloatArray:
@@ -97,5 +97,5 @@ def noise_models(clean: FloatArray, sigma: float) -> Iterator[NoiseModel]:
     yield NoiseModel(sigma, curve=np.array([[0, 1], [sigma**2 / 2, sigma**2 * 2]]))
     yield NoiseModel(sigma, impulses=0.01, read_noise=sigma / 2)
     lags = np.array([0.3, 1, 0.3])
-    factors = [lags, lags, np.eye(3)][: 3 if clean.shape[2:] == (3,) else min(clean.ndim, 2)]
+    factors = [lags, lags, np.eye(3)] if is_colour(clean.shape) else [lags] * min(clean.ndim, 2)
     yield NoiseModel(sigma, correlation=reduce(np.multiply.outer, factors))

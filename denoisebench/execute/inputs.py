@@ -30,6 +30,8 @@ class NoisyInput:
     """The noise's label."""
     noise_model: NoiseModel
     """What a denoiser that names `noise` is told."""
+    has_reference: bool
+    """Whether there is clean data or a second capture, which scoring a stored output needs."""
 
 
 def noisy_inputs(suite: SuiteLike) -> Iterator[NoisyInput]:
@@ -46,4 +48,14 @@ def noisy_inputs(suite: SuiteLike) -> Iterator[NoisyInput]:
             load = lru_cache(1)(source.item)
             for at in scenario.grid():
                 sample = draw(load(at.item), at, noise, scenario.protocol)
-                yield NoisyInput(*at[:4], sample.noise.sigma, sample.noisy, at.noise, sample.noise)
+                yield NoisyInput(
+                    source=at.source,
+                    item=at.item,
+                    level=at.level,
+                    repeat=at.repeat,
+                    sigma=sample.noise.sigma,
+                    noisy=sample.noisy,
+                    noise=at.noise,
+                    noise_model=sample.noise,
+                    has_reference=sample.clean is not None or bool(sample.captures),
+                )

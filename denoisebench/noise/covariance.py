@@ -5,10 +5,10 @@ from itertools import combinations_with_replacement, pairwise
 import numpy as np
 
 from denoisebench.api.arrays import FloatArray
+from denoisebench.api.colours import OPPONENT
 from denoisebench.noise import fourier
 from denoisebench.noise.fourier import LOWEST
 from denoisebench.noise.spectrum import Spectrum
-from denoisebench.noise.tiles import OPPONENT
 
 _IMAGE_BANDS = (LOWEST, 3, 5, 8, 12, np.inf)
 _LOUDEST = 6.0

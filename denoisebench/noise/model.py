@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from denoisebench.api.arrays import FloatArray, as_item
 from denoisebench.api.errors import InputError
+from denoisebench.api.layouts import is_colour
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +53,7 @@ class NoiseModel:
 
     def require_fit(self, data: FloatArray) -> None:
         """Refuse a model that is for data with other axes, or whose σ denies the rest of it."""
-        axes = 4 if data.shape[2:] == (3,) else min(data.ndim, 2)
+        axes = 4 if is_colour(data.shape) else min(data.ndim, 2)
         if self.correlation is not None and self.correlation.ndim != axes:
             raise InputError(
                 f"for data of shape {data.shape}, the noise's correlation needs {axes} axes, "

@@ -8,11 +8,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from denoisebench.api.arrays import FloatArray
+from denoisebench.api.colours import OPPONENT
 
 Mask: TypeAlias = NDArray[np.bool_]
-
-OPPONENT = np.array([[1, 1, 1], [1, 0, -1], [1, -2, 1]]) / np.sqrt([[3], [2], [6]])
-"""An orthonormal change from red, green and blue to brightness and two colour differences."""
 
 
 def cut_tiles(y: FloatArray, side: int, *, limit: int, least_step: int) -> FloatArray:

@@ -14,7 +14,7 @@ CORE = """
     Skip Synthetic Unavailable __version__ cache_folder check component denoise digest
     estimate_noise estimate_sigma hookimpl is_offline kernel load noisy_inputs run stabilised
     Approximation
-    LAYOUTS layout_of spatial_axes
+    LAYOUTS OPPONENT is_colour layout_of spatial_axes
     Noisy Risk RiskEstimator
 """.split()  # noqa: SIM905
 BUILT_INS = {

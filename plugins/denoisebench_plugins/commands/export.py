@@ -79,9 +79,11 @@ def _save(noisy: "FloatArray", sigma: float, path: Path) -> None:
     if path.suffix == ".tiff":
         import tifffile
 
+        from denoisebench import is_colour
+
         pixels = noisy[None] if noisy.ndim == 1 else noisy
         tifffile.imwrite(
-            path, pixels, photometric="rgb" if noisy.shape[2:] == (3,) else "minisblack"
+            path, pixels, photometric="rgb" if is_colour(noisy.shape) else "minisblack"
         )
     else:
         from denoisebench_plugins.support.formats.arrays import save

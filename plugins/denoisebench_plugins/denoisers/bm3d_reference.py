@@ -3,8 +3,7 @@
 import numba
 import numpy as np
 
-from denoisebench import FloatArray, Skip, Unavailable, component
-from denoisebench_plugins.support.imaging.colour import OPPONENT
+from denoisebench import OPPONENT, FloatArray, Skip, Unavailable, component
 
 try:
     import bm3d

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import AfterValidator, Field
 from scipy.signal import fftconvolve
 
-from denoisebench import LAYOUTS, FloatArray, NoiseModel, component
+from denoisebench import LAYOUTS, FloatArray, NoiseModel, component, is_colour
 from denoisebench_plugins.noises.kernels import KernelName, plausible, unit_kernel
 
 
@@ -41,8 +41,8 @@ def correlated(
     taps = unit_kernel(kernel, width, axes)
     correlation = fftconvolve(taps, np.flip(taps))
     is_white = np.count_nonzero(taps) == 1
-    first = 0
-    if clean.shape[2:] == (3,):
+    first = 0  # of the axes that are convolved
+    if is_colour(clean.shape):
         taps, correlation = taps[..., None], correlation[..., None, None] * np.eye(3)
     elif clean.ndim == 3:
         taps, first = taps[None], 1

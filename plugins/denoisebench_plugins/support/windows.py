@@ -1,13 +1,14 @@
 """What filters with a limited reach share."""
 
+import math
 from collections.abc import Callable
-from itertools import product
 from typing import Annotated
 
 import numpy as np
 from pydantic import AfterValidator, Field
 
 from denoisebench import FloatArray
+from denoisebench_plugins.support.spans import tiles_of
 
 _BLOCK_SAMPLES = 2**18
 
@@ -34,16 +35,16 @@ def filter_in_blocks(
     """
 
     def rounded_up(length: float) -> int:
-        return -int(-length // multiple) * multiple
+        return math.ceil(length / multiple) * multiple
 
     halo, side = rounded_up(reach), rounded_up(max(_BLOCK_SAMPLES ** (1 / y.ndim), 4 * reach))
     estimate = np.empty(y.shape)
-    for corner in product(*(range(0, length, side) for length in y.shape)):
-        block = estimate[*(slice(start, start + side) for start in corner)]
+    for tile in tiles_of(y.shape, side, halo=halo, multiple=multiple):
         indices = [
-            _mirrored(np.arange(start - halo, start + rounded_up(size) + halo), length)
-            for start, size, length in zip(corner, block.shape, y.shape, strict=True)
+            _mirrored(np.arange(span.write.start - halo, span.write.stop + halo), length)
+            for span, length in zip(tile, y.shape, strict=True)
         ]
+        block = estimate[*(span.write for span in tile)]
         block[...] = apply(y[np.ix_(*indices)])[*(slice(halo, halo + size) for size in block.shape)]
     return estimate
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import denoisebench
-from denoisebench import FloatArray, InputError, NoiseModel, Risk
+from denoisebench import FloatArray, InputError, NoiseModel, Risk, is_colour
 from denoisebench_plugins.support.formats.document import Part
 
 _SAME_NOISE = 1.2
@@ -142,7 +142,7 @@ def _patched(values: FloatArray, gaps: NDArray[np.bool_]) -> FloatArray:
         return values
     from scipy.ndimage import distance_transform_edt
 
-    apart = [1, 1, max(values.shape)] if values.shape[2:] == (3,) else 1  # Colours do not mix.
+    apart = [1, 1, max(values.shape)] if is_colour(values.shape) else 1  # Colours do not mix.
     nearest = distance_transform_edt(gaps, apart, return_distances=False, return_indices=True)
     return np.asarray(values[tuple(nearest)])
 
@@ -158,7 +158,7 @@ def _denoised_part(values: FloatArray) -> FloatArray:
     if not known.all():
         values = np.where(known, values, np.median(values[known]) if known.any() else 0)
     # A colour method would take noise that is the same in each colour for detail.
-    is_gray = values.shape[2:] == (3,) and bool((values == values[..., :1]).all())
+    is_gray = is_colour(values.shape) and bool((values == values[..., :1]).all())
     return values[..., 0] if is_gray else values
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from denoisebench import FloatArray
+from denoisebench import FloatArray, is_colour
 
 _MOST_DRIFT = 0.002
 """The share of the sum that rounding may gain or lose."""
@@ -34,11 +34,9 @@ def rounded(values: FloatArray) -> FloatArray:
     if not _drifts(values, nearest):
         return nearest
     whole = np.floor(values)
-    lines = np.moveaxis(values - whole, -1, 0) if values.shape[2:] == (3,) else values - whole
+    lines = np.moveaxis(values - whole, -1, 0) if is_colour(values.shape) else values - whole
     carried = np.diff(np.rint(np.cumsum(lines)), prepend=0).reshape(lines.shape)
-    return np.asarray(
-        whole + (np.moveaxis(carried, 0, -1) if values.shape[2:] == (3,) else carried)
-    )
+    return np.asarray(whole + (np.moveaxis(carried, 0, -1) if is_colour(values.shape) else carried))
 
 
 def rounding_spoils(estimate: FloatArray, mse: float) -> bool:

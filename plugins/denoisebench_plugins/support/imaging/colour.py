@@ -5,7 +5,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from denoisebench import FloatArray
+from denoisebench import OPPONENT, FloatArray
 
 Plane: TypeAlias = NDArray[np.float32]
 """One channel, of shape `(height, width)`."""
@@ -14,8 +14,6 @@ Planes: TypeAlias = NDArray[np.float32]
 
 LUMA = np.array([0.299, 0.587, 0.114])
 """The weights of red, green and blue in gray, by BT.601."""
-OPPONENT = np.array([[1, 1, 1], [1, 0, -1], [1, -2, 1]]) / np.sqrt([[3], [2], [6]])
-"""From RGB to opponent colours. It is orthonormal, so white noise stays white and keeps its σ."""
 
 
 def to_planes(image: FloatArray) -> Planes:

@@ -6,8 +6,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from denoisebench import FloatArray, NoiseModel, spatial_axes
-from denoisebench_plugins.support.imaging.colour import OPPONENT
+from denoisebench import OPPONENT, FloatArray, NoiseModel, spatial_axes
 
 Covariance: TypeAlias = FloatArray
 """The noise's covariance at each lag, in units of σ², for each plane.

@@ -1,15 +1,14 @@
 """Run a local denoiser over an image of any size, in bounded memory and on every core."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise, product
-from typing import NamedTuple
 
 import numba
 import numpy as np
 
 from denoisebench import FloatArray
 from denoisebench_plugins.support.imaging.colour import Planes, from_planes, to_planes
+from denoisebench_plugins.support.spans import Span, tiles_of
 
 TILE = 512
 """The longest side of a tile, without its halo."""
@@ -19,15 +18,6 @@ _MEMORY = 800_000_000
 
 _RESOLUTION = 1e-6
 """Noise below this share of the image's range would drown in the rounding errors of float32."""
-
-
-class Span(NamedTuple):
-    """A tile's extent along one axis."""
-
-    read: slice
-    write: slice
-    keep: slice
-    """Where `write` lies within `read`."""
 
 
 def denoise_by_tiles(
@@ -56,14 +46,14 @@ def denoise_by_tiles(
     centre = (low + high) / 2
     estimate = np.empty(y.shape)
 
-    def fill(tile: tuple[Span, Span]) -> None:
+    def fill(tile: tuple[Span, ...]) -> None:
         rows, columns = tile
         planes = denoise(to_planes((y[rows.read, columns.read] - centre) / sigma))
         kept = from_planes(planes[:, rows.keep, columns.keep])
         kept *= sigma
         np.add(kept, centre, out=estimate[rows.write, columns.write])
 
-    tiles = tiles_of(y.shape, TILE, halo=halo)
+    tiles = tiles_of(y.shape[:2], TILE, halo=halo)
     affordable = _MEMORY // (bytes_per_pixel * (TILE + 2 * halo) ** 2)
     threads = min(numba.config.NUMBA_NUM_THREADS, len(tiles), affordable)
     if threads > 1:
@@ -78,22 +68,3 @@ def denoise_by_tiles(
 def is_noiseless(low: float, high: float, sigma: float) -> bool:
     """Whether an image with these extremes is flat, or has too little noise for float32."""
     return low == high or sigma <= _RESOLUTION * (high - low)
-
-
-def tiles_of(shape: Sequence[int], side: int, *, halo: int) -> list[tuple[Span, Span]]:
-    """The rows and columns of tiles that cover an image."""
-    return list(product(spans(shape[0], side, halo), spans(shape[1], side, halo)))
-
-
-def spans(length: int, side: int, halo: int, multiple: int = 1) -> list[Span]:
-    """Even parts of an axis, which write at most `side` samples and read `halo` more on each side.
-
-    Each starts on a `multiple`, which must divide `side` and `halo`.
-    """
-    units, count = -(-length // multiple), -(-length // side)
-    parts = []
-    for start, stop in pairwise(units * index // count * multiple for index in range(count + 1)):
-        first = max(start - halo, 0)
-        keep = slice(start - first, stop - first)
-        parts.append(Span(slice(first, stop + halo), slice(start, stop), keep))
-    return parts

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from denoisebench_plugins.support.imaging.colour import Planes
-from denoisebench_plugins.support.imaging.tiles import tiles_of
 from denoisebench_plugins.support.networks.winograd import canvas, convolve, filters_of
+from denoisebench_plugins.support.spans import tiles_of
 
 TILE = 512
 """The longest side of a tile in the image's pixels, without its halo."""

@@ -8,8 +8,8 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from denoisebench import FloatArray, InputError
-from denoisebench_plugins.support.imaging.tiles import Span, spans
 from denoisebench_plugins.support.networks.backend import Shape
+from denoisebench_plugins.support.spans import Span, spans
 
 Padding: TypeAlias = Literal["reflect", "edge", "constant"]
 

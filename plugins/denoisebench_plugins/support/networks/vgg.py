@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -11,8 +10,8 @@ from safetensors import safe_open
 from torch.nn import functional
 
 from denoisebench import FloatArray
-from denoisebench_plugins.support.imaging.tiles import spans
 from denoisebench_plugins.support.networks.torch_files import read_state_dict
+from denoisebench_plugins.support.spans import tiles_of
 
 BLOCKS = ((0, 2), (5, 7), (10, 12, 14), (17, 19, 21), (24, 26, 28))
 """The convolutions between each two poolings, by their numbers in torchvision's `features`."""
@@ -47,7 +46,7 @@ class FeatureDistance:
     def __call__(self, x: FloatArray, y: FloatArray) -> float:
         """Of images with one channel or three. Tiles bound the memory, and change no feature."""
         sums, counts = np.zeros((2, len(self.blocks)))
-        for rows, columns in product(*(spans(n, TILE, _HALO, _STRIDE) for n in x.shape[:2])):
+        for rows, columns in tiles_of(x.shape[:2], TILE, halo=_HALO, multiple=_STRIDE):
             pair = np.stack([x[rows.read, columns.read], y[rows.read, columns.read]])
             for depth, distances in enumerate(self._maps(pair)):
                 keep = (slice(s.keep.start >> depth, s.keep.stop >> depth) for s in (rows, columns))

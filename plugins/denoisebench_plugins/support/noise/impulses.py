@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter, uniform_filter
 
-from denoisebench import FloatArray
+from denoisebench import FloatArray, is_colour
 
 _NEIGHBOURHOOD = 25
 """How many samples tell a saturated region from impulses."""
@@ -21,7 +21,7 @@ def fill_impulses(y: FloatArray, share: float) -> FloatArray:
     """
     filled = y.copy()
     ends = _ends(y, share)
-    for channel in np.moveaxis(filled, 2, 0) if y.shape[2:] == (3,) else [filled]:
+    for channel in np.moveaxis(filled, 2, 0) if is_colour(y.shape) else [filled]:
         missing = np.zeros(channel.shape, bool)
         for end in ends:
             missing |= _scattered(channel == end, share)
