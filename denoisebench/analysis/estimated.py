@@ -11,6 +11,7 @@ from scipy.special import stdtrit
 
 from denoisebench.analysis.statistics import TAIL, Average, mean
 from denoisebench.api.arrays import FloatArray
+from denoisebench.results.manifest import MetricRecord
 from denoisebench.risk.risk import REGIONS, Risk
 
 _DECIBELS = 10 / np.log(10)
@@ -26,6 +27,7 @@ class Risks:
 
     mse: FloatArray
     positive_mse: FloatArray
+    noise_power: FloatArray
     shared_error: FloatArray
     model_error: FloatArray
     random_errors: FloatArray
@@ -51,12 +53,12 @@ class Risks:
         lowest = np.fmin.reduce(self.mse / np.maximum(self.shared_error, 1e-300), axis=0)
         return bool((lowest < _IMPOSSIBLE).sum() > np.isfinite(lowest).sum() / 2)
 
-    def widen_score(self, average: Average, cases: FloatArray, is_in_db: bool) -> Average:
+    def widen_score(self, average: Average, cases: FloatArray, metric: MetricRecord) -> Average:
         """Add the estimates' errors to the interval of an average score."""
         random = np.linalg.norm(self.random_errors, axis=-1) / np.sqrt(self._count)[..., None, None]
-        error = np.hypot(np.hypot(self.shared_error, self.model_error), random)
+        error = np.hypot(self._ratio_error if metric.relative else self._level_error, random)
         margin = self._quantile(TAIL)[..., None, None] * error
-        if is_in_db:
+        if metric.unit == "dB":
             least, most = self._bounds(self.mse, self.positive_mse, margin)
             down, up = (_DECIBELS * abs(np.log(end / self.positive_mse)) for end in (most, least))
         else:
@@ -106,6 +108,23 @@ class Risks:
         return Average(
             value, low * np.where(low > 0, small, large), high * np.where(high > 0, large, small)
         )
+
+    @property
+    def _level_error(self) -> FloatArray:
+        """What an error in the noise's power does to an MSE."""
+        return np.asarray(np.hypot(self.shared_error, self.model_error))
+
+    @property
+    def _ratio_error(self) -> FloatArray:
+        """What it does to the ratio of the MSE to that power, as a change in the MSE.
+
+        An error of e in a power that was stated or measured adds e to the MSE. In one that was
+        estimated it adds `model_error` − e, as the probes grow with it. Either way it cancels for
+        a denoiser that does nothing.
+        """
+        shared = self.shared_error
+        in_mse = np.where(self.model_error == 0, shared, self.model_error - shared)
+        return np.asarray(abs(in_mse - shared * self.mse / self.noise_power))
 
     @property
     def _count(self) -> FloatArray:

@@ -65,7 +65,7 @@ class Standing:
         average = self.averager(self.cases)
         if self.risks is None:
             return average
-        return self.risks.widen_score(average, self.cases, self.metric.unit == "dB")
+        return self.risks.widen_score(average, self.cases, self.metric)
 
     @property
     def is_unsupported(self) -> bool:

@@ -94,6 +94,8 @@ class MetricRecord(EntryRecord):
 
     better: Direction
     unit: str
+    relative: bool = False
+    """It sets the error against the noise's power."""
     estimated: bool = Field(default=False, exclude=True)
     """Set on a copy, for a source that has no clean data."""
 

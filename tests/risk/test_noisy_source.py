@@ -196,3 +196,23 @@ def test_intervals_of_differences_cover_the_truth():
         intervals = {metric: standings[metric].difference(1)[0, 0] for metric in truths}
         covered.append([each.low <= truths[m] <= each.high for m, each in intervals.items()])
     assert np.mean(covered, axis=0).min() >= 0.9
+
+
+def test_intervals_of_ratios_cover_the_truth_and_vanish_for_doing_nothing():
+    rng, clean = np.random.default_rng(2), pywt.data.demo_signal("Doppler", 512)
+    draws = {str(at): rng.normal(clean, 0.1) for at in range(30)}
+
+    def repeated():
+        return Dataset(list(draws), lambda name: Noisy(draws[name]))
+
+    run = scored([repeated], ["identity", "gaussian-blur"], ["mse-ratio", "snr-gain"])
+    covered = []
+    for name, rows in run.results.groupby("item"):
+        blurred = denoisebench.denoise("gaussian-blur", draws[name])
+        ratio = np.mean((blurred - clean) ** 2) / np.mean((draws[name] - clean) ** 2)
+        standings = tabulate(replace(run, results=rows))[0].standings
+        for metric, truth in {"mse-ratio": ratio, "snr-gain": -10 * np.log10(ratio)}.items():
+            nothing, blur = (standings[metric].average[method, 0] for method in (0, 1))
+            assert nothing.high - nothing.low < 1e-3
+            covered.append(blur.low <= truth <= blur.high)
+    assert np.mean(covered) >= 0.9

@@ -4,7 +4,7 @@ from denoisebench import LAYOUTS, FloatArray, Risk, Skip, component
 from denoisebench_plugins.metrics.mse import mse
 
 
-@component(accepts=LAYOUTS, better="lower")
+@component(accepts=LAYOUTS, better="lower", relative=True)
 def mse_ratio(
     clean: FloatArray, estimate: FloatArray, *, sigma: float, risk: Risk | None = None
 ) -> float:

@@ -4,7 +4,7 @@ from denoisebench import LAYOUTS, FloatArray, Risk, Skip, component
 from denoisebench_plugins.metrics.mse import decibels, mse
 
 
-@component(accepts=LAYOUTS, unit="dB")
+@component(accepts=LAYOUTS, unit="dB", relative=True)
 def snr_gain(
     clean: FloatArray, estimate: FloatArray, *, noisy: FloatArray, risk: Risk | None = None
 ) -> float:
