@@ -33,10 +33,12 @@ def export(suite: str, folder: Path, suffix: str) -> None:
     input's name in another folder, and score that folder with the denoiser `precomputed`.
     """
     from denoisebench import InputError, noisy_inputs
+    from denoisebench_plugins.support.datasets.choosing import listing
     from denoisebench_plugins.support.formats.exchange import tag_of
 
     files: dict[str, tuple[str, float]] = {}
     rows = []
+    sources, unscorable = set[str](), set[str]()
     try:
         if folder.exists() and any(folder.iterdir()):
             raise InputError(f"{folder} is not empty; old inputs must not mix with new ones")
@@ -47,6 +49,9 @@ def export(suite: str, folder: Path, suffix: str) -> None:
                 files[tag] = f"{'_'.join(map(_slug, facts))}_{tag}.{suffix}", case.sigma
                 folder.mkdir(parents=True, exist_ok=True)
                 _save(case.noisy, case.sigma, folder / files[tag][0])
+            sources.add(case.source)
+            if not case.has_reference:
+                unscorable.add(case.source)
             name, sigma = files[tag]
             if sigma != case.sigma:
                 raise InputError(
@@ -60,8 +65,17 @@ def export(suite: str, folder: Path, suffix: str) -> None:
             csv.writer(stream).writerows([_HEADING, *rows])
     except OSError as error:
         raise InputError(f"cannot write to {folder}: {error.strerror}") from None
-    click.echo(f"Wrote {len(files)} noisy input{'s' * (len(files) > 1)} and {folder / _INDEX}.")
-    click.echo("To score the outputs, add {use: precomputed, with: {path: FOLDER}} to denoisers.")
+    noun = "input" if len(files) == 1 else "inputs"
+    click.echo(f"Wrote {len(files)} noisy {noun} and {folder / _INDEX}.")
+    if sources - unscorable:
+        click.echo(
+            "To score the outputs, add {use: precomputed, with: {path: FOLDER}} to denoisers."
+        )
+    if unscorable:
+        click.echo(
+            f"Outputs for {listing(sorted(unscorable))} cannot be scored, as there is no clean data "
+            "and no second capture. Give `captures`, or run the method as a plugin."
+        )
 
 
 def _slug(fact: object) -> str:

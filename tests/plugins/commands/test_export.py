@@ -88,3 +88,19 @@ def test_a_wrong_output_is_never_scored(tmp_path, outputs, cause):
         np.save(tmp_path / f"{name}.npy", values)
     with pytest.raises(InputError, match=cause):
         Precomputed(path=tmp_path)(Y, 0.1)
+
+
+def test_precomputed_is_suggested_only_where_it_can_score(suite, tmp_path):
+    def said(name, source):
+        settings = {"sources": [source], "denoisers": ["identity"], "metrics": ["mse"]}
+        suite.write_text(yaml.safe_dump(settings))
+        arguments = [str(suite), str(tmp_path / name)]
+        return CliRunner().invoke(export, arguments, catch_exceptions=False).output
+
+    np.save(tmp_path / "again.npy", Y.ravel()[::-1])
+    options = {"path": "data/signal.npy"}
+    once = said("once", {"use": "noisy", "with": options})
+    twice = said("twice", {"use": "noisy", "with": options | {"captures": "again.npy"}})
+    assert "no second capture" in once
+    assert "use: precomputed" not in once
+    assert "use: precomputed" in twice
