@@ -13,6 +13,7 @@ from PIL import Image
 
 from denoisebench import InputError
 from denoisebench_plugins.commands.denoise import denoise
+from denoisebench_plugins.sources.files import files
 
 NOISE = np.random.default_rng(0).standard_normal((5, 48, 48))
 HOLE = np.add.outer(range(48), range(48)) < 30
@@ -44,6 +45,9 @@ def test_missing_pixels_stay_so_and_do_not_spread(fill, dtype):
     np.testing.assert_array_equal(after[:, HOLE], frames[:, HOLE])
     np.testing.assert_array_equal(after[2], frames[2])
     assert np.abs(after[0, ~HOLE] - 1000.0).max() < 25
+    source = files(path="in.tif", data_range=(-1e4, 1e4))
+    with pytest.raises(InputError, match=r"NaN at row 1, column 1 .* cannot be scored"):
+        source.load(source.names[0])
 
 
 def test_a_fill_value_is_a_missing_sample_of_a_signal():

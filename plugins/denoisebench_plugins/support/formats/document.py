@@ -61,6 +61,8 @@ class Part:
 
     def with_gaps(self, values: FloatArray) -> FloatArray:
         """The values, with NaN for its fill values."""
+        if not self.fill_values:
+            return values
         is_filled = np.isin(values, self.fill_values)
         return np.where(is_filled, np.nan, values) if is_filled.any() else values
 

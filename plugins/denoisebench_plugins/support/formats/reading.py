@@ -82,24 +82,29 @@ def _naming(path: Path) -> Iterator[None]:
 
 def _load(path: Path, name: str, part: Part, options: Options) -> FloatArray:
     with _naming(path):
-        values = part.with_gaps(part.load()) if part.layout == "signal" else part.load()
-        if not np.isfinite(values).all():
-            _check_gaps(values, name, part, options)
-    return values
+        values = part.load()
+        measured = part.with_gaps(values)
+        if not np.isfinite(measured).all():
+            _check_gaps(measured, name, part, options)
+    return measured if part.layout == "signal" else values
 
 
 def _check_gaps(values: FloatArray, name: str, part: Part, options: Options) -> None:
+    """Refuse infinite values, and missing ones unless the options allow for them."""
     missing, is_signal = np.isnan(values), part.layout == "signal"
     may_skip = options.missing == "skip" if is_signal else options.allows_holes
     if missing.all() and (is_signal or not may_skip):
         raise InputError(f"{name} has no values")
     bad = np.isinf(values) if may_skip else np.isinf(values) | missing
-    if bad.any():
-        index = np.unravel_index(bad.argmax(), bad.shape)
-        axes = ("slice", "row", "column")[part.layout != "volume" :]
-        place = ", ".join(f"{axis} {at + 1}" for axis, at in zip(axes, index, strict=False))
-        if not missing[index]:
-            raise InputError(f"found {values[index]} at {place} of {name}")
-        what = "a fill value or NaN" if is_signal and part.fill_values else "NaN"
-        advice = "; fill it in, or set the option missing to skip" * is_signal
-        raise InputError(f"found {what} at {place} of {name}{advice}")
+    if not bad.any():
+        return
+    index = np.unravel_index(bad.argmax(), bad.shape)
+    axes = ("slice", "row", "column") if part.layout == "volume" else ("row", "column")
+    place = ", ".join(f"{axis} {at + 1}" for axis, at in zip(axes, index, strict=False))
+    if not missing[index]:
+        raise InputError(f"found {values[index]} at {place} of {name}")
+    what = "a fill value or NaN" if part.fill_values else "NaN"
+    advice = "fill it in, or set the option missing to skip"
+    if not is_signal:
+        advice = "a missing pixel cannot be scored, so fill it in or cut it out"
+    raise InputError(f"found {what} at {place} of {name}; {advice}")
