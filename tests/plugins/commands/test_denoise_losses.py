@@ -96,3 +96,20 @@ def test_a_damaged_nifti_file_is_blamed(name):
         Path(name).write_bytes(damaged)
         with pytest.raises(InputError, match=rf"^{name}: .*cut short"):
             call(f"{name} out.nii --use identity")
+
+
+def test_a_table_of_counts_keeps_whole_numbers_only_if_asked():
+    counts = np.random.default_rng(0).poisson(0.2, 400)
+    lines = [f"{at};{count};{count + 0.5}" for at, count in enumerate(counts)]
+    Path("in.csv").write_text("\n".join(["t;n;v", *lines, "400;;0.5"]))
+    options = f"{BLUR} --column n --column v --missing skip --decimal point"
+    assert "Rounding to whole numbers loses" in call(f"in.csv whole.csv {options} --keep-depth")
+    assert "Rounding" not in call(f"in.csv float.csv {options}")
+    whole, floats = (
+        np.genfromtxt(name, delimiter=";", skip_header=1) for name in ("whole.csv", "float.csv")
+    )
+    assert re.fullmatch(r"t;n;v(\n\d+;\d*;[\d.]+)+", Path("whole.csv").read_text())
+    assert np.nansum(whole[:, 1]) == pytest.approx(counts.sum(), abs=1)
+    assert np.isnan(whole[-1, 1])
+    assert (floats[:, 1] % 1).any()
+    np.testing.assert_array_equal(whole[:, 2], floats[:, 2])

@@ -78,10 +78,12 @@ def _depth(
     document: DataFile, estimates: Estimates, target: Path, as_float: bool | None
 ) -> tuple[bool, list[str]]:
     """Whether to write floats, and what to say of that."""
-    if as_float or not (loss := estimates.rounding_loss()):
-        return bool(as_float), []
+    if as_float or (as_float is None and document.default_depth == "float"):
+        return True, []
+    if not (loss := estimates.rounding_loss()):
+        return False, []
     has_floats = suffix_of(target) in document.float_suffixes
-    if has_floats and as_float is None and not document.keeps_type:
+    if has_floats and as_float is None and document.default_depth == "as needed":
         why = f"Rounding to whole numbers would lose {loss} of the gain"
         return True, [f"{why}, so the values are floats; --keep-depth would round them."]
     where = "" if has_floats else f", in a {document.float_suffixes[0]} file"

@@ -103,8 +103,11 @@ class DataFile:
     """Remarks on how it was read, such as which arrays were passed over."""
     sample_rate: float | None = None
     """In hertz."""
-    keeps_type: bool = False
-    """It gets no floats unasked: they would cost it a palette or a class, or defeat viewers."""
+    default_depth: Literal["kept", "as needed", "float"] = "as needed"
+    """What whole numbers become, if the user does not say.
+
+    They are kept where floats would cost the file a palette or a class, or defeat viewers.
+    """
 
     @property
     def parts(self) -> Values:
@@ -117,11 +120,13 @@ class DataFile:
         ranges = {part.value_range for part in self.contents.values()}
         return ranges.pop() if len(ranges) == 1 else None
 
-    def write(self, new: Values, target: Path, *, as_float: bool = False) -> Sequence[str]:
+    def write(self, new: Values, target: Path, *, as_float: bool | None = None) -> Sequence[str]:
         """Save a copy in which these parts are replaced, and name what it could not keep.
 
         Each part is looked up once, when its turn comes. With `as_float`, they are not rounded.
         """
+        if as_float is None:
+            as_float = self.default_depth == "float"
         return self.save(new, target, as_float)
 
 

@@ -70,7 +70,9 @@ def read(path: Path, options: Options) -> DataFile:
         return []
 
     suffixes = [".mat"] if path.suffix.lower() == ".mat" else HDF5
-    return DataFile(selection.contents, save, suffixes, suffixes, selection.notes, keeps_type=True)
+    return DataFile(
+        selection.contents, save, suffixes, suffixes, selection.notes, default_depth="kept"
+    )
 
 
 def _places(file: h5py.File) -> dict[str, str]:

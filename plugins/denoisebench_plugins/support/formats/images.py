@@ -98,7 +98,13 @@ def read(path: Path, options: Options) -> DataFile:
 
     others = picture.suffixes if picture.white in (255, 65535) or not own else []
     suffixes = list(dict.fromkeys([*own, *others]))
-    return DataFile(selection.contents, save, suffixes, TIFF, keeps_type=picture.colours > 1)
+    return DataFile(
+        selection.contents,
+        save,
+        suffixes,
+        TIFF,
+        default_depth="kept" if picture.colours > 1 else "as needed",
+    )
 
 
 def _own_suffixes(raster: _Raster) -> list[str]:

@@ -98,7 +98,9 @@ def _read_version_5(path: Path, options: Options) -> DataFile:
                 offset += len(element.whole)
         return []
 
-    return DataFile(selection.contents, save, [".mat"], [".mat"], selection.notes, keeps_type=True)
+    return DataFile(
+        selection.contents, save, [".mat"], [".mat"], selection.notes, default_depth="kept"
+    )
 
 
 def _read_version_4(path: Path, options: Options) -> DataFile:

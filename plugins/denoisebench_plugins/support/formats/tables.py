@@ -2,7 +2,7 @@
 
 import io
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +14,7 @@ from denoisebench_plugins.support.formats.delimiters import with_cells
 from denoisebench_plugins.support.formats.document import DataFile, Options, Part, Values
 from denoisebench_plugins.support.formats.layout import Table
 from denoisebench_plugins.support.formats.reading import TABLES
+from denoisebench_plugins.support.formats.rounding import rounded
 
 MAX_BYTES = 100_000_000
 _MARK = "\ufeff"
@@ -24,29 +25,33 @@ def read(path: Path, options: Options) -> DataFile:
     """Read the columns of a text table."""
     lines, mark, encoding = _lines(path, options)
     table = Table(lines, options)
-    # MATLAB and NumPy save a row vector on one line.
-    is_row = len(table.rows) == 1 and len(table.numeric) == len(first := table.rows[0]) > 1
-    if is_row := is_row and not options.columns and not any(table.names):
-        table.rows, table.spans, table.numeric = [*zip(first)], table.spans * len(first), [0]
+    is_row = not options.columns and _is_row_vector(table)
+    if is_row:
+        row = table.rows[0]
+        table.rows, table.spans, table.numeric = [(c,) for c in row], table.spans * len(row), [0]
     places = {_title(table, at): at for at in _pick(table, options)}
     columns = {name: _read_column(table, at, options) for name, at in places.items()}
 
-    def save(new: Values, target: Path, _as_float: bool) -> list[str]:
+    parts = {
+        name: Part(values.copy, step=1.0 if _is_whole(values) else 0.0)
+        for name, (values, _) in columns.items()
+    }
+
+    def save(new: Values, target: Path, as_float: bool) -> list[str]:
         changes, text = defaultdict[tuple[int, int], dict[int, str]](dict), [*lines]
         for name, values in new.items():
             old, decimal = columns[name]
-            for at in np.flatnonzero((values != old) & ~np.isnan(values)).tolist():
-                number = repr(float(values[at])).replace(".", "," if decimal == "comma" else ".")
+            is_rounded = bool(parts[name].step) and not as_float
+            for at, number in _changed_cells(old, values, decimal, is_rounded=is_rounded):
                 changes[table.spans[at]][at if is_row else places[name]] = number
         for (start, end), cells in changes.items():
-            row = with_cells("".join(lines[start:end]), cells, table.delimiter)
-            text[start:end] = [""] * (end - start - 1) + [row]
+            changed = with_cells("".join(lines[start:end]), cells, table.delimiter)
+            text[start:end] = [""] * (end - start - 1) + [changed]
         target.write_bytes((mark + "".join(text)).encode(encoding, "surrogateescape"))
         return []
 
     suffixes = list(dict.fromkeys([path.suffix.lower(), *TABLES]))
-    parts = {name: Part(values.copy) for name, (values, _) in columns.items()}
-    return DataFile(parts, save, suffixes, suffixes)
+    return DataFile(parts, save, suffixes, suffixes, default_depth="float")
 
 
 def read_matrix(path: Path) -> FloatArray:
@@ -54,6 +59,28 @@ def read_matrix(path: Path) -> FloatArray:
     table = Table(_lines(path, options := Options(header=0))[0], options)
     filled = sorted({at for row in table.rows for at, cell in enumerate(row) if cell.strip()})
     return np.column_stack([_read_column(table, at, options)[0] for at in filled])
+
+
+def _is_row_vector(table: Table) -> bool:
+    """Whether it is one line of numbers with no names, as MATLAB and NumPy save a vector."""
+    is_one_line = len(table.rows) == 1 and not any(table.names)
+    return is_one_line and len(table.numeric) == len(table.rows[0]) > 1
+
+
+def _is_whole(values: FloatArray) -> bool:
+    return np.array_equal(values, np.rint(values), equal_nan=True)
+
+
+def _changed_cells(
+    old: FloatArray, new: FloatArray, decimal: Decimal, *, is_rounded: bool
+) -> Iterator[tuple[int, str]]:
+    """The row and the text of each value that is neither missing nor as it was."""
+    rows = np.flatnonzero(~np.isnan(new))
+    values = rounded(new[rows]) if is_rounded else new[rows]
+    is_changed = values != old[rows]
+    for row, value in zip(rows[is_changed].tolist(), values[is_changed].tolist(), strict=True):
+        text = str(int(value)) if is_rounded else repr(float(value))
+        yield row, text.replace(".", ",") if decimal == "comma" else text
 
 
 def _lines(path: Path, options: Options) -> tuple[list[str], str, str]:

@@ -70,7 +70,12 @@ def read(path: Path, options: Options) -> DataFile:
 
     suffixes = _picture(array, planes, with_alpha=False).suffixes if is_picture else TIFF
     return DataFile(
-        selection.contents, save, suffixes, TIFF, selection.notes, keeps_type=keeps_type
+        selection.contents,
+        save,
+        suffixes,
+        TIFF,
+        selection.notes,
+        default_depth="kept" if keeps_type else "as needed",
     )
 
 
