@@ -73,8 +73,8 @@ def export(suite: str, folder: Path, suffix: str) -> None:
         )
     if unscorable:
         click.echo(
-            f"Outputs for {listing(sorted(unscorable))} cannot be scored, as there is no clean data "
-            "and no second capture. Give `captures`, or run the method as a plugin."
+            f"Outputs for {listing(sorted(unscorable))} cannot be scored, as there is no clean "
+            "data and no second capture. Give `captures`, or run the method as a plugin."
         )
 
 

@@ -1,42 +1,27 @@
 """Users' own noisy files, with no clean counterpart."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
-from pydantic import Field, NonNegativeInt
+from pydantic import Field
 
 from denoisebench import Dataset, FloatArray, InputError, Noisy
-from denoisebench_plugins.support.datasets.cutting import (
-    Bounds,
-    Columns,
-    Cutter,
-    Size,
-    as_columns,
-    checked_sigma,
-)
+from denoisebench_plugins.support.datasets.cutting import Cutter, checked_sigma
+from denoisebench_plugins.support.datasets.file_options import FileOptions, with_file_options
 from denoisebench_plugins.support.datasets.matching import matched
-from denoisebench_plugins.support.formats.document import FileLayout, Options
+from denoisebench_plugins.support.formats.document import Options
 from denoisebench_plugins.support.formats.finding import find_files
 
 _MOST_CAPTURES = 100
 
 
+@with_file_options
 def noisy(
+    options: FileOptions,
     *,
     path: Path,
     captures: Path | Annotated[list[Path], Field(max_length=_MOST_CAPTURES)] | None = None,
     sigma: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None,
-    layout: FileLayout | None = None,
-    data_range: Bounds = None,
-    gray: bool = False,
-    crop: Size = None,
-    window: Size = None,
-    column: Columns = None,
-    missing: Literal["refuse", "skip"] = "refuse",
-    delimiter: str | None = None,
-    decimal: Literal["point", "comma"] | None = None,
-    header: NonNegativeInt | None = None,
-    encoding: str = "utf-8",
 ) -> Dataset:
     """Your own noisy signals, images or volumes. No noise is added, and scores are estimates.
 
@@ -47,32 +32,21 @@ def noisy(
             captures. With them, scores need no noise model.
         sigma: The level of white noise, on a scale of 0 to 1 for images. By default, the noise is
             estimated from each item.
-        layout: As for `files`.
-        data_range: As for `files`.
-        gray: As for `files`.
-        crop: As for `files`.
-        window: As for `files`.
-        column: As for `files`.
-        missing: As for `files`. A sample that any capture lacks is skipped in all.
-        delimiter: As for `files`.
-        decimal: As for `files`.
-        header: As for `files`.
-        encoding: As for `files`.
     """
-    options = Options(as_columns(column), missing, delimiter, decimal, header, encoding, layout)
-    others = captures if isinstance(captures, list) else [captures] if captures else []
-    path, others = Path(path), [*map(Path, others)]
+    path, reading = Path(path), options.reading
+    if not isinstance(captures, list):
+        captures = [captures] if captures else []
+    others = [Path(each) for each in captures]
     if path.is_file():
-        others = [file for other in others for file in _captures_of(path, other, options)]
+        others = [file for other in others for file in _captures_of(path, other, reading)]
     if len(others) > _MOST_CAPTURES:
         raise InputError(f"captures: {len(others):,} files are past the limit of {_MOST_CAPTURES}")
-    groups, passed_over = matched([path, *others], options)
+    groups, passed_over = matched([path, *others], reading)
 
     def make_item(stack: FloatArray) -> Noisy:
         return Noisy(stack[0], list(stack[1:]), checked_sigma(sigma, stack))
 
-    cutter = Cutter(options, data_range, gray, crop, window, is_noisy=True)
-    return cutter.dataset(groups, make_item, passed_over)
+    return Cutter(options, is_noisy=True).dataset(groups, make_item, passed_over)
 
 
 def _captures_of(file: Path, named: Path, options: Options) -> list[Path]:

@@ -7,22 +7,14 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from pydantic import FiniteFloat, PositiveInt
 
 from denoisebench import Dataset, FloatArray, InputError, Noisy, Pair
 from denoisebench_plugins.support.datasets.choosing import listing
-from denoisebench_plugins.support.formats.document import DataFile, Options, Part, PartLayout
+from denoisebench_plugins.support.datasets.file_options import FileOptions, Size
+from denoisebench_plugins.support.formats.document import DataFile, Part, PartLayout
 from denoisebench_plugins.support.formats.reading import PICTURES, TABLES, read
 from denoisebench_plugins.support.imaging.colour import LUMA
 
-Columns: TypeAlias = str | int | list[str | int] | None
-Bounds: TypeAlias = tuple[FiniteFloat, FiniteFloat] | None
-Size: TypeAlias = (
-    PositiveInt
-    | tuple[PositiveInt, PositiveInt]
-    | tuple[PositiveInt, PositiveInt, PositiveInt]
-    | None
-)
 Group: TypeAlias = tuple[Path, ...]
 
 MAX_WINDOWS = 100_000
@@ -38,21 +30,25 @@ class _Opened(NamedTuple):
     """Those of each file of a group."""
 
 
+class _Place(NamedTuple):
+    """Where an item lies."""
+
+    group: Group
+    part: int
+    window: str
+    """The ending of its name, or empty if the part is not cut into windows."""
+    layout: PartLayout
+    data_range: tuple[float, float] | None
+    sample_rate: float | None = None
+
+
 @dataclass(frozen=True)
 class Cutter:
     """Reads a group of matching files, the clean one first, and cuts them all alike."""
 
-    options: Options
-    data_range: Bounds
-    gray: bool
-    crop: Size
-    window: Size
+    options: FileOptions
     is_noisy: bool = False
     """The first file is not clean either, so it may run far out of its range."""
-
-    def __post_init__(self) -> None:
-        if self.data_range and self.data_range[0] >= self.data_range[1]:
-            raise InputError(f"data_range: expected [low, high], not {list(self.data_range)}")
 
     def dataset(
         self,
@@ -69,42 +65,43 @@ class Cutter:
         def cut(group: Group, at: int) -> dict[str, FloatArray]:
             return self._cut(group, [parts[at] for parts in opened(group).parts])
 
-        places: dict[str, tuple[Group, int, str]] = {}
-        layouts: dict[str, PartLayout] = {}
-        ranges, rates, notes = set[Bounds](), dict[str, float](), list[str]()
+        places: dict[str, _Place] = {}
+        notes: list[str] = []
         for name, group in groups.items():
-            if group[0].suffix.lower() in PICTURES and not self.window:  # no need to look
-                places[name], layouts[name] = (group, 0, ""), "image"
-                ranges.add((0.0, 1.0))
+            is_one_image = group[0].suffix.lower() in PICTURES and not self.options.window
+            if is_one_image:  # There is no need to open it yet.
+                places[name] = _Place(group, 0, "", "image", (0.0, 1.0))
                 continue
             first = opened(group).first
             notes += [f"{name}: {note}" for note in first.notes]
             for at, (ending, part) in enumerate(first.contents.items()):
                 stem = f"{name}:{ending}" if len(first.contents) > 1 else name
-                is_signal = part.layout == "signal"
-                ranges.add((self.data_range or part.value_range) if is_signal else (0.0, 1.0))
-                for window in cut(group, at) if self.window or all_tables else [""]:
-                    places[stem + window], layouts[stem + window] = (group, at, window), part.layout
-                    if first.sample_rate:
-                        rates[stem + window] = first.sample_rate
+                whole = _Place(group, at, "", part.layout, self._range_of(part), first.sample_rate)
+                for window in cut(group, at) if self.options.window or all_tables else [""]:
+                    places[stem + window] = whole._replace(window=window)
 
         def load(name: str) -> FloatArray | Pair | Noisy:
-            group, at, window = places[name]
-            return make_item(cut(group, at)[window].copy())
+            place = places[name]
+            return make_item(cut(place.group, place.part)[place.window].copy())
 
-        count = f"{len(passed_over)} file{'s' * (len(passed_over) > 1)}"
-        note = f"Passed over {count}, as hidden or not data: {listing(passed_over)}."
+        ranges = {place.data_range for place in places.values()}
         return Dataset(
             list(places),
             load,
             data_range=ranges.pop() if len(ranges) == 1 else None,
-            layout=layouts,
-            notes=[note] * bool(passed_over) + notes[:_MOST_NOTES],
-            sample_rate=rates,
+            layout={name: place.layout for name, place in places.items()},
+            notes=_passed_over_note(passed_over) + notes[:_MOST_NOTES],
+            sample_rate={name: at.sample_rate for name, at in places.items() if at.sample_rate},
         )
 
+    def _range_of(self, part: Part) -> tuple[float, float] | None:
+        """That of its items. Images and volumes are scaled, and signals are not."""
+        if part.layout == "signal":
+            return self.options.data_range or part.value_range
+        return 0.0, 1.0
+
     def _open(self, group: Group) -> _Opened:
-        first, *others = (read(path, self.options) for path in group)
+        first, *others = (read(path, self.options.reading) for path in group)
         for path, other in zip(group[1:], others, strict=True):
             names, counts = list(other.contents), (len(first.contents), len(other.contents))
             if max(counts) > 1 and list(first.contents) != names:
@@ -129,28 +126,28 @@ class Cutter:
 
     def _scaled(self, part: Part, path: Path, *, is_clean: bool) -> FloatArray:
         """A part's values. Those of an image or a volume run from 0 to 1."""
-        values, bounds = part.load(), self.data_range or part.value_range
+        values, bounds = part.load(), self.options.data_range or part.value_range
         is_signal = part.layout == "signal"
-        if is_clean and (self.data_range or not is_signal):
+        if is_clean and (self.options.data_range or not is_signal):
             overshoot = _NOISY_OVERSHOOT if self.is_noisy else _OVERSHOOT
             _check_range(values, bounds or (0, 1), overshoot, path)
-        if self.gray and part.layout == "image" and values.ndim == 3:
+        if self.options.gray and part.layout == "image" and values.ndim == 3:
             values = values @ LUMA
             # Keep to the file's levels, as MATLAB, OpenCV and Pillow do.
             values = np.rint(values) if part.value_range else values
         return values if is_signal or not bounds else (values - bounds[0]) / (bounds[1] - bounds[0])
 
     def _cropped(self, stack: FloatArray, axes: int, path: Path) -> FloatArray:
-        if not self.crop:
+        if not self.options.crop:
             return stack
-        sides = _sides(self.crop, stack.shape[1 : axes + 1], f"{path}: crop")
+        sides = _sides(self.options.crop, stack.shape[1 : axes + 1], f"{path}: crop")
         starts = [(full - side) // 2 for full, side in zip(stack.shape[1:], sides, strict=False)]
         return _piece(stack, starts, sides)
 
     def _windows(self, stack: FloatArray, axes: int, path: Path) -> dict[str, FloatArray]:
-        if not self.window:
+        if not self.options.window:
             return {"": stack}
-        sides = _sides(self.window, stack.shape[1 : axes + 1], f"{path}: window")
+        sides = _sides(self.options.window, stack.shape[1 : axes + 1], f"{path}: window")
         counts = [full // side for full, side in zip(stack.shape[1:], sides, strict=False)]
         total = int(np.prod(counts))
         if total > MAX_WINDOWS:
@@ -161,16 +158,18 @@ class Cutter:
         }
 
 
-def as_columns(column: Columns) -> list[str | int]:
-    """The `column` option as a list."""
-    return column if isinstance(column, list) else [] if column is None else [column]
-
-
 def checked_sigma(sigma: float | None, stack: FloatArray) -> float | None:
     """The `sigma` option, unless it is plainly in gray levels for this stack of images."""
     if sigma is not None and sigma > 1 and stack.ndim > 2:
         raise InputError(f"sigma: images run from 0 to 1; for gray levels, divide {sigma:g} by 255")
     return sigma
+
+
+def _passed_over_note(names: Sequence[str]) -> list[str]:
+    if not names:
+        return []
+    noun = "file" if len(names) == 1 else "files"
+    return [f"Passed over {len(names)} {noun}, as hidden or not data: {listing(names)}."]
 
 
 def _check_range(
@@ -184,7 +183,7 @@ def _check_range(
         )
 
 
-def _sides(size: int | tuple[int, ...], shape: tuple[int, ...], where: str) -> tuple[int, ...]:
+def _sides(size: Size, shape: tuple[int, ...], where: str) -> tuple[int, ...]:
     sides = (size,) * len(shape) if isinstance(size, int) else tuple(size)
     if len(sides) != len(shape) or np.greater(sides, shape).any():
         wanted, found = ("×".join(map(str, each)) for each in (sides, shape))
