@@ -1,7 +1,6 @@
 """`denoisebench train-vq`: learn a model for the `qmap-vq` denoiser."""
 
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import click
 
@@ -25,6 +24,7 @@ def train_vq(target: Path, *, images: Path | None, samples: bool, seed: int, for
     import numpy as np
 
     from denoisebench import InputError
+    from denoisebench_plugins.commands.drafts import drafting, require_new
     from denoisebench_plugins.denoisers.qmap_vq.model import save_model
     from denoisebench_plugins.denoisers.qmap_vq.training import train_model
     from denoisebench_plugins.sources import files, standard_sets
@@ -32,8 +32,7 @@ def train_vq(target: Path, *, images: Path | None, samples: bool, seed: int, for
 
     if images and samples:
         raise InputError("give only one of --images and --samples")
-    if target.exists() and not force:
-        raise InputError(f"{target} exists; pass --force to overwrite it")
+    require_new(target, force=force)
     if images:
         dataset = files.files(path=images, gray=True)
     else:
@@ -41,13 +40,8 @@ def train_vq(target: Path, *, images: Path | None, samples: bool, seed: int, for
     loaded = (dataset.load(name) for name in dataset.names if name not in dataset.score_only)
     items = [item for item in loaded if isinstance(item, np.ndarray)]
     click.echo(f"Learning from {len(items)} images.")
-    try:
-        # Made first, so that a folder which cannot be written does not waste the training.
-        with TemporaryDirectory(dir=target.parent, prefix=".train-vq-") as scratch:
-            model = train_model(items, data_range=dataset.data_range, seed=seed, report=click.echo)
-            with Path(scratch, "model").open("wb") as file:
-                save_model(model, file)
-            Path(scratch, "model").replace(target)
-    except OSError as error:
-        raise InputError(f"cannot write {target}: {error.strerror or error}") from None
+    # Opened first, so that a folder which cannot be written does not waste the training.
+    with drafting(target) as draft, draft.open("wb") as file:
+        model = train_model(items, data_range=dataset.data_range, seed=seed, report=click.echo)
+        save_model(model, file)
     click.echo(f"Wrote {target} ({target.stat().st_size / 1e6:.1f} MB).")

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from denoisebench import FloatArray, Skip, Unavailable, component, is_offline
+from denoisebench import FloatArray, Unavailable, component, is_offline
+from denoisebench_plugins.metrics.ssim import require_sides
 from denoisebench_plugins.support.datasets.downloads import Archive
 from denoisebench_plugins.support.networks.backend import require_packages
 
@@ -53,9 +54,5 @@ class Lpips:
         self._distance = FeatureDistance.read(*files)
 
     def __call__(self, clean: FloatArray, estimate: FloatArray) -> float:
-        height, width = clean.shape[:2]
-        if min(height, width) < _LEAST_SIDE:
-            raise Skip(
-                f"LPIPS needs at least {_LEAST_SIDE}×{_LEAST_SIDE} pixels, not {height}×{width}"
-            )
+        require_sides("LPIPS", clean.shape[:2], _LEAST_SIDE)
         return self._distance(*np.atleast_3d(clean, estimate))

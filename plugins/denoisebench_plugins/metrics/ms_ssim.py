@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from denoisebench import FloatArray, Skip, component
-from denoisebench_plugins.metrics.ssim import SIDE, mean_similarity
+from denoisebench import FloatArray, component
+from denoisebench_plugins.metrics.ssim import SIDE, mean_similarity, require_sides
 
 _EXPONENTS = (0.0448, 0.2856, 0.3001, 0.2363, 0.1333)
 """From the finest scale to the coarsest."""
@@ -21,11 +21,7 @@ def ms_ssim(clean: FloatArray, estimate: FloatArray) -> float:
     Only the coarsest scale compares luminance. A negative similarity counts as 0. The channels of a
     colour image are scored apart, and averaged.
     """
-    height, width = clean.shape[:2]
-    if min(height, width) < _LEAST_SIDE:
-        raise Skip(
-            f"MS-SSIM needs at least {_LEAST_SIDE}×{_LEAST_SIDE} pixels, not {height}×{width}"
-        )
+    require_sides("MS-SSIM", clean.shape[:2], _LEAST_SIDE)
     channels = (np.moveaxis(image, 2, 0) for image in np.atleast_3d(clean, estimate))
     return float(np.mean(list(map(_of_channel, *channels))))
 

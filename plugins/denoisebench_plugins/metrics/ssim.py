@@ -27,12 +27,17 @@ def ssim(clean: FloatArray, estimate: FloatArray, *, data_range: tuple[float, fl
     In a volume the window is 11×11×11.
     """
     sides = clean.shape[: len(spatial_axes(clean.shape))]
-    if min(sides) < SIDE:
-        least, found = ("×".join(map(str, each)) for each in ([SIDE] * len(sides), sides))
-        raise Skip(f"SSIM needs at least {least} pixels, not {found}")
+    require_sides("SSIM", sides, SIDE)
     peak = data_range[1] - data_range[0]
     channels = (np.moveaxis(image.reshape(*sides, -1), -1, 0) for image in (clean, estimate))
     return fmean(mean_similarity(x, y, peak) for x, y in zip(*channels, strict=True))
+
+
+def require_sides(metric: str, sides: tuple[int, ...], least: int) -> None:
+    """Skip an image or a volume that is too small for a metric's window."""
+    if min(sides) < least:
+        needed, found = "×".join(str(least) for _ in sides), "×".join(map(str, sides))
+        raise Skip(f"{metric} needs at least {needed} pixels, not {found}")
 
 
 def mean_similarity(

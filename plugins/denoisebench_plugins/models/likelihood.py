@@ -27,9 +27,9 @@ class Likelihood:
     def of(cls, noise: NoiseModel, data_range: tuple[float, float] | None) -> Self | None:
         """The likelihood that a noise model states; None if it states none of this kind."""
         ends = noise.ends or data_range
-        if noise.correlation is not None or (
-            noise.impulses and (noise.depends_on_signal or not ends)
-        ):
+        if noise.correlation is not None:
+            return None
+        if noise.impulses and (noise.depends_on_signal or not ends):
             return None
         if noise.curve is not None and not noise.curve[1].min() > 0:
             return None
@@ -56,10 +56,8 @@ class Likelihood:
         photon, variance = self.noise.photon, self._variance(y)
         # The variance grows upwards, so that bound is the root of a quadratic.
         skew = WINDOW**2 * photon / 2
-        low, high = (
-            y - WINDOW * np.sqrt(variance),
-            y + skew + np.sqrt(WINDOW**2 * variance + skew**2),
-        )
+        low = y - WINDOW * np.sqrt(variance)
+        high = y + skew + np.sqrt(WINDOW**2 * variance + skew**2)
         return (np.maximum(low, 0), np.maximum(high, skew)) if photon else (low, high)
 
     def values(self, y: FloatArray, x: FloatArray) -> FloatArray:
@@ -88,21 +86,19 @@ class Likelihood:
         """`values` for many samples, on ascending x. It is 0 out of bounds, and 1 if missing."""
         table, missing = np.zeros((y.size, x.size), np.float32), self.missing(y)
         table[missing] = 1
-        for rows in similar(y, ~missing):
+        for rows in groups_by_value(y, ~missing):
             low, high = self.bounds(y[rows])
             columns = slice(np.searchsorted(x, low.min()), np.searchsorted(x, high.max(), "right"))
             table[rows, columns] = self.values(y[rows], x[columns])
         return table
 
     def _variance(self, x: FloatArray) -> FloatArray:
-        return (
-            np.full(x.shape, self.deviation**2)
-            if self.noise.impulses
-            else self.noise.variance_at(x)
-        )
+        if self.noise.impulses:
+            return np.full(x.shape, self.deviation**2)
+        return self.noise.variance_at(x)
 
 
-def similar(y: FloatArray, among: NDArray[np.bool_]) -> list[NDArray[np.intp]]:
+def groups_by_value(y: FloatArray, among: NDArray[np.bool_]) -> list[NDArray[np.intp]]:
     """The indices of some samples, in small groups whose values are close."""
     order = np.flatnonzero(among)[np.argsort(y[among])]
     return [order[start : start + _CHUNK] for start in range(0, order.size, _CHUNK)]

@@ -120,10 +120,10 @@ def denoise(
     if len(sources) > 1 or first.is_dir() or is_pattern:
         from denoisebench_plugins.commands.denoise.many_files import denoise_files
 
-        output = Output(force, as_float, may_rename=True)
+        output = Output(force=force, as_float=as_float, may_rename=True)
         one_file = partial(denoise_file, request=request, options=options, output=output)
         denoise_files(sources, target, options, one_file)
     else:
-        output = Output(force, as_float, may_rename=target.is_dir())
+        output = Output(force=force, as_float=as_float, may_rename=target.is_dir())
         target = target / first.name if target.is_dir() else target
         click.echo("\n".join(denoise_file(first, target, request, options, output)))

@@ -33,22 +33,26 @@ class Estimates(OnDemand):
         It is judged by the first few parts or stacks, whose estimates are kept for the writer.
         """
         for group, names in self._groups.items():
-            if step := self._document.contents[names[0]].step:
-                name, treatment = self._plan(group)
-                self._kept[name] = estimate = self[name]
-                is_changed = not np.array_equal(
-                    estimate, self._document.parts[name], equal_nan=True
-                )
-                counts = np.nan_to_num(treatment.part.with_gaps(estimate)) / step
-                mse = treatment.expected_mse / step**2
-                if is_changed and rounding_spoils(counts, mse):
-                    if not (treatment.risk and mse):
-                        return "some"
-                    loss = 10 * np.log10(1 + np.mean((rounded(counts) - counts) ** 2) / mse)
-                    return f"about {min(loss, max(treatment.risk.gain, 0)):.1f} dB"
+            if self._document.contents[names[0]].step and (loss := self._rounding_loss_in(group)):
+                return loss
             if sum(kept.nbytes for kept in self._kept.values()) > _MOST_KEPT_BYTES:
                 break
         return None
+
+    def _rounding_loss_in(self, group: str) -> str | None:
+        name, treatment = self._plan(group)
+        self._kept[name] = estimate = self[name]
+        if np.array_equal(estimate, self._document.parts[name], equal_nan=True):
+            return None
+        step = treatment.part.step
+        counts = np.nan_to_num(treatment.part.with_gaps(estimate)) / step
+        mse = treatment.expected_mse / step**2
+        if not rounding_spoils(counts, mse):
+            return None
+        if not (treatment.risk and mse):
+            return "some"
+        loss = 10 * np.log10(1 + np.mean((rounded(counts) - counts) ** 2) / mse)
+        return f"about {min(loss, max(treatment.risk.gain, 0)):.1f} dB"
 
     def describe(self) -> list[str]:
         """Say what was done to each part or stack."""
@@ -77,10 +81,10 @@ class Estimates(OnDemand):
             names = self._groups[group]
             for name in dict.fromkeys(names[round(at * (len(names) - 1))] for at in _PLACES):
                 part = self._document.contents[name]
-                treatment = Treatment.plan(values := part.load(), self._request, part)
+                values = part.load()
+                treatment = Treatment.plan(values, self._request, part)
                 self._plans[group] = name, treatment
-                if treatment.noise.sigma and np.fmax.reduce(values, None) > np.fmin.reduce(
-                    values, None
-                ):
+                is_varied = np.fmax.reduce(values, None) > np.fmin.reduce(values, None)
+                if treatment.noise.sigma and is_varied:
                     break
         return self._plans[group]

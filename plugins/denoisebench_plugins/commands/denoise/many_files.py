@@ -22,7 +22,7 @@ def denoise_files(
     """Give each file its own name below `folder`. Those that fail are named again at the end."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file; several inputs need a folder to go into")
-    out, errors = (Console(stderr=to, soft_wrap=True) for to in (False, True))
+    out, errors = Console(soft_wrap=True), Console(stderr=True, soft_wrap=True)
     files, passed_over = _by_name(sources, folder, options)
     failed = []
     has_bar = errors.is_interactive

@@ -1,15 +1,15 @@
-"""Denoising one file, so that a failure leaves nothing half written."""
+"""Denoising one file into another."""
 
 import re
 from dataclasses import replace
 from glob import escape
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from denoisebench import InputError, Skip
 from denoisebench_plugins.commands.denoise.estimates import Estimates
 from denoisebench_plugins.commands.denoise.treatment import Request
+from denoisebench_plugins.commands.drafts import drafting, require_new
 from denoisebench_plugins.support.formats.document import DataFile, Options
 from denoisebench_plugins.support.formats.reading import read, suffix_of
 
@@ -58,17 +58,15 @@ def _checked_target(source: Path, target: Path, document: DataFile, output: Outp
             raise InputError(f"{target}: to {aim}, end it in {', '.join(suffixes)}")
         has_namesake = len([*source.parent.glob(f"{escape(source.stem)}.*")]) > 1
         target = target.with_name((target.name if has_namesake else target.stem) + suffixes[0])
-    if target.exists() and not output.force:
-        raise InputError(f"{target} exists; pass --force to overwrite it")
+    require_new(target, force=output.force)
     return target
 
 
 def _write(document: DataFile, request: Request, target: Path, output: Output) -> list[str]:
-    with TemporaryDirectory(dir=target.absolute().parent, prefix=".denoise-") as scratch:
+    with drafting(target) as draft:
         estimates = Estimates(document, request)
         as_float, remarks = _depth(document, estimates, target, output.as_float)
-        lost = document.write(estimates, Path(scratch, target.name), as_float=as_float)
-        Path(scratch, target.name).replace(Path(scratch).parent / target.name)
+        lost = document.write(estimates, draft, as_float=as_float)
     if lost:
         remarks.append(f"{target} does not keep {', '.join(lost)}.")
     return [*document.notes, *estimates.describe(), *remarks, f"Wrote {target}."]

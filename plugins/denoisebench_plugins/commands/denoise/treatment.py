@@ -47,34 +47,23 @@ class Treatment:
     @classmethod
     def plan(cls, values: FloatArray, request: Request, part: Part) -> "Treatment":
         """Settle the noise and, unless the user has named one, the denoiser."""
-        is_image, value_range = values.ndim > 1, part.value_range
         known = _denoised_part(part.with_gaps(values))
-        offset, scale = _image_scale(known, value_range) if is_image else (0.0, 1.0)
+        offset, scale = _image_scale(known, part.value_range) if values.ndim > 1 else (0.0, 1.0)
         y = (known - offset) / scale
-        if request.sigma_counts is not None:
-            noise = NoiseModel(request.sigma_counts * (part.step or 1) / scale)
-        elif request.sigma is None:
-            noise = denoisebench.estimate_noise(y)
-        elif not (is_image and value_range):
-            noise = NoiseModel(request.sigma / scale)
-        elif request.sigma > 1:
-            raise InputError(
-                f"images run from 0 to 1; did you mean --sigma-counts {request.sigma:g}, or "
-                f"--sigma255 {request.sigma:g}?"
-            )
-        else:
-            noise = NoiseModel(request.sigma)
+        sigma = _given_sigma(request, part, scale)
+        noise = denoisebench.estimate_noise(y) if sigma is None else NoiseModel(sigma)
         # A model that depends on the signal already follows a stack as it fades.
         may_vary = part.stack and noise.origin == "estimated" and not noise.depends_on_signal
         white_sigma = denoisebench.estimate_sigma(y) if may_vary else 0.0
+        asked = cls(request.use, request.params, noise, offset, scale, part, white_sigma)
         if request.use != "auto":
-            return cls(request.use, request.params, noise, offset, scale, part, white_sigma)
+            return asked
         if request.params:
             raise InputError("--with sets the parameters of a denoiser, so name one with --use")
         from denoisebench_plugins.denoisers.auto.choice import choose
 
         best, risk, reason = choose(y, noise)
-        return cls(best.name, best.params, noise, offset, scale, part, white_sigma, risk, reason)
+        return replace(asked, use=best.name, params=best.params, risk=risk, reason=reason)
 
     def for_frame(self, values: FloatArray) -> "Treatment | None":
         """The same for another frame of the stack, if that has clearly more or less noise."""
@@ -131,9 +120,26 @@ class Treatment:
         )
         gain = ""
         if risk := self.risk:
-            is_near_zero = risk.mse < 2 * risk.shared_error
-            gain = f" The expected gain is about {risk.gain:.1f} dB{', or more' * is_near_zero}."
+            or_more = ", or more" if risk.mse < 2 * risk.shared_error else ""
+            gain = f" The expected gain is about {risk.gain:.1f} dB{or_more}."
         return f"Denoised {name} with {self.use}{settings} at {level}.{gain}"
+
+
+def _given_sigma(request: Request, part: Part, scale: float) -> float | None:
+    """The σ that the user gave, if any, on the denoiser's scale."""
+    if request.sigma_counts is not None:
+        return request.sigma_counts * (part.step or 1) / scale
+    if request.sigma is None:
+        return None
+    is_integer_image = part.layout != "signal" and part.value_range
+    if not is_integer_image:
+        return request.sigma / scale
+    if request.sigma > 1:
+        raise InputError(
+            f"images run from 0 to 1; did you mean --sigma-counts {request.sigma:g}, or "
+            f"--sigma255 {request.sigma:g}?"
+        )
+    return request.sigma
 
 
 def _patched(values: FloatArray, gaps: NDArray[np.bool_]) -> FloatArray:

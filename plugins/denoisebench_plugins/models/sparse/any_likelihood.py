@@ -81,8 +81,8 @@ def _bounds(process: FirstOrder, y: FloatArray, likelihood: Likelihood) -> Float
     )
     onward, possible, back = known.copy(), known.copy(), known.copy()
     for k in gaps:
-        onward[k] = np.sort(pole * onward[k - 1] * bool(k)) + usual
-        possible[k] = np.sort(pole * possible[k - 1] * bool(k)) + extreme
+        onward[k] = np.sort(pole * onward[k - 1]) + usual if k else usual  # from rest
+        possible[k] = np.sort(pole * possible[k - 1]) + extreme if k else extreme
     for k in gaps[::-1]:
         reached = np.sort((back[k + 1] - usual[::-1]) / pole) if pole else onward[k]
         back[k] = np.clip(reached, *possible[k])
@@ -143,10 +143,11 @@ class _Link:
         if process.pole != 1:
             near, shares = shared_out(process.pole * before.astype(np.float64))
         least, most = self._after[0] - near.max(), self._after[-1] - near.min()
-        if (farthest := max(-least, most)) <= (middle := table_reach(farthest, 2**16)):
-            weights = central_weights(process, self._step, middle)[
-                middle + least : middle + most + 1
-            ]
+        farthest = max(-least, most)
+        middle = table_reach(farthest, 2**16)
+        if farthest <= middle:
+            table = central_weights(process, self._step, middle)
+            weights = table[middle + least : middle + most + 1]
         else:
             weights = process.weights(self._step)(np.arange(least, most + 1.0))
         return near - near.min(), shares, weights

@@ -53,7 +53,7 @@ def marginal(process: SparseProcess, u: ArrayLike, *, resolution: float | None =
         return Law(
             0.0, stable_density(points, alpha=process.innovation.alpha, scale=_spread(process))
         )
-    atom = _quiet(process, process.operator.order)
+    atom = _chance_of_no_impulse(process, process.operator.order)
     return Law(
         atom, _invert(lambda w: np.exp(process.exponent(w)) - atom, process, points, resolution)
     )
@@ -69,7 +69,7 @@ def joint(
     """The law of two successive increments: the numerator of equation 7. Arguments broadcast."""
     u0, u1 = (np.asarray(u, dtype=np.float64) for u in (current, previous))
     order = process.operator.order
-    atom = _quiet(process, order + 1)
+    atom = _chance_of_no_impulse(process, order + 1)
     if order == 1:
         quiet, first = marginal(process, u0, resolution=resolution)
         second = marginal(process, u1, resolution=resolution).density
@@ -77,7 +77,9 @@ def joint(
 
     def alone(piece: int) -> Callable[[FloatArray], FloatArray]:
         """One increment is zero when its cells are empty, which leaves the other a single cell."""
-        return lambda w: _quiet(process, order) * np.exp(process.cell_exponent({piece: w})) - atom
+        return lambda w: (
+            _chance_of_no_impulse(process, order) * np.exp(process.cell_exponent({piece: w})) - atom
+        )
 
     newest, oldest = alone(0), alone(order - 1)
 
@@ -125,7 +127,7 @@ def log_prior(
     signal, order = np.asarray(samples, dtype=np.float64), process.operator.order
     u = process.operator.increments(signal)
     rounding = 1e-14 * 2 ** max(order - 2, 0) * np.abs(signal).max(initial=0)
-    zero = (np.abs(u) <= rounding) & (_quiet(process, order) > 0)
+    zero = (np.abs(u) <= rounding) & (_chance_of_no_impulse(process, order) > 0)
     if order > 2:
         law, u = _successive(process, resolution), np.where(zero, 0, u)
         factors = np.array([law.chance(u[k : k + order]) for k in range(u.size - order + 1)])
@@ -150,12 +152,12 @@ def _check_resolved(process: SparseProcess, density: FloatArray) -> None:
         raise InputError("cannot condition on an increment whose density is lost in rounding")
 
 
-def _quiet(process: SparseProcess, cells: int) -> float:
+def _chance_of_no_impulse(process: SparseProcess, cells: int) -> float:
     """The probability that the innovation is zero over this many unit cells."""
     innovation = process.innovation
-    return (
-        float(np.exp(-innovation.rate * cells)) if isinstance(innovation, ImpulsivePoisson) else 0
-    )
+    if isinstance(innovation, ImpulsivePoisson):
+        return float(np.exp(-innovation.rate * cells))
+    return 0
 
 
 def _spread(process: SparseProcess) -> float:

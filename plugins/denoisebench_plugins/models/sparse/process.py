@@ -102,7 +102,8 @@ class SparseProcess:
         if not likelihood.missing(y)[0]:
             return posterior_mean_under(Discretised(self), y, likelihood)
         # A flat prior on a sample that is missing would leave it anywhere, and sources start at 0.
-        return np.append(0.0, posterior_mean_under(Discretised(self, True), y[1:], likelihood))
+        from_rest = Discretised(self, is_from_rest=True)
+        return np.append(0.0, posterior_mean_under(from_rest, y[1:], likelihood))
 
     def sampled_mean(
         self, y: FloatArray, sigma: float, rng: np.random.Generator, tolerance: float = TOLERANCE

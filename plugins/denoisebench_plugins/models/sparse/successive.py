@@ -59,8 +59,9 @@ class Successive:
                         owners, variances[kinds] * row * other, draws
                     )
         scale, has_atom = process.gaussian_scale or process.innovation.scale, not background
+        blurring = (blur / scale) ** 2 if has_atom else 0.0
         # The last term keeps a huge impulse from rounding the others away.
-        floor = has_atom * (blur / scale) ** 2 + 1e-13 * covariance.trace(axis1=1, axis2=2)
+        floor = blurring + 1e-13 * covariance.trace(axis1=1, axis2=2)
         roots = np.linalg.cholesky(covariance + floor[:, None, None] * np.eye(order))
         return cls(scale * mean, scale * roots, is_zero, has_atom)
 

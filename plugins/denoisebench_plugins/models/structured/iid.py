@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from denoisebench import FloatArray, kernel
 from denoisebench_plugins.models.law import Law
-from denoisebench_plugins.models.likelihood import Likelihood, similar
+from denoisebench_plugins.models.likelihood import Likelihood, groups_by_value
 from denoisebench_plugins.models.quadrature import panel_rule
 from denoisebench_plugins.models.structured.truncated_normal import truncated_normal
 
@@ -60,20 +60,18 @@ class IidModel:
 
     def posterior_mean_under(self, y: FloatArray, likelihood: Likelihood) -> FloatArray:
         """E[x | y] under other noise, by quadrature."""
-        atoms, weights, missing = (
-            np.array(self.atoms),
-            np.array(self.weights),
-            likelihood.missing(y),
-        )
+        atoms, weights = np.array(self.atoms), np.array(self.weights)
+        missing = likelihood.missing(y)
         estimate = np.clip(y, *self.bounds)
         if missing.any():
             # With no other noise, what looks like an impulse may be an atom at the range's end.
             share, mean = likelihood.noise.impulses, self.q0 * self.law.centre + weights @ atoms
-            on_atom = (
-                (y[missing, None] == atoms) @ weights * (1 - share) * (not likelihood.deviation)
-            )
+            exact = 0 if likelihood.deviation else 1 - share
+            on_atom = (y[missing, None] == atoms) @ weights * exact
             estimate[missing] = (share / 2 * mean + on_atom * y[missing]) / (share / 2 + on_atom)
-        for rows in similar(y, ~missing) if likelihood.deviation else ():
+        if not likelihood.deviation:
+            return estimate
+        for rows in groups_by_value(y, ~missing):
             low, high = likelihood.bounds(y[rows])
             # Neighbouring samples share their panels, since the widths are powers of two.
             width = 2 ** np.floor(np.log2((high - low) / 20))[:, None]

@@ -14,7 +14,8 @@ import numpy as np
 
 from denoisebench_plugins.support.formats.axes import Index
 from denoisebench_plugins.support.formats.codings import Samples
-from denoisebench_plugins.support.formats.document import DataFile, Options, Values, check_unpacked
+from denoisebench_plugins.support.formats.document import DataFile, Options, Values
+from denoisebench_plugins.support.formats.limits import check_unpacked
 from denoisebench_plugins.support.formats.selection import Selection
 from denoisebench_plugins.support.formats.stored import StoredArray
 
@@ -139,12 +140,10 @@ def _members(path: Path) -> dict[str, tuple[tuple[int, ...], np.dtype[Any]]]:
         check_unpacked(sum(info.file_size for info in archive.infolist()), path)
         for name in (name for name in archive.namelist() if name.endswith(".npy")):
             with archive.open(name) as member:
-                is_first = np.lib.format.read_magic(member) == (1, 0)
-                first, later = (
-                    np.lib.format.read_array_header_1_0,
-                    np.lib.format.read_array_header_2_0,
-                )
-                shape, _, dtype = (first if is_first else later)(member)
+                if np.lib.format.read_magic(member) == (1, 0):
+                    shape, _, dtype = np.lib.format.read_array_header_1_0(member)
+                else:
+                    shape, _, dtype = np.lib.format.read_array_header_2_0(member)
             check_unpacked(prod(shape) * dtype.itemsize, path)
             members[name.removesuffix(".npy")] = shape, dtype
     return members

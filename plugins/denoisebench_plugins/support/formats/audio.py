@@ -10,12 +10,8 @@ import soundfile
 from denoisebench import FloatArray, InputError
 from denoisebench_plugins.support.formats.chunks import spliced_flac, spliced_wav
 from denoisebench_plugins.support.formats.codings import Coding, Samples
-from denoisebench_plugins.support.formats.document import (
-    DataFile,
-    Options,
-    Values,
-    check_size,
-)
+from denoisebench_plugins.support.formats.document import DataFile, Options, Values
+from denoisebench_plugins.support.formats.limits import check_size
 from denoisebench_plugins.support.formats.rounding import cast
 from denoisebench_plugins.support.formats.selection import Selection
 from denoisebench_plugins.support.formats.stored import StoredArray
@@ -38,7 +34,7 @@ def read(path: Path, options: Options) -> DataFile:
     def stored_as(subtype: str) -> StoredArray:
         coding = _coding(subtype)
         return StoredArray(
-            "channel 1", frames.shape, frames.dtype, frames.__getitem__, "NC", False, coding
+            "channel 1", frames.shape, frames.dtype, frames.__getitem__, axes="NC", coding=coding
         )
 
     selection = Selection([stored_as(subtype)], options)

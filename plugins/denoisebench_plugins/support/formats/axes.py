@@ -11,14 +11,9 @@ from math import prod
 from typing import TypeAlias
 
 from denoisebench import InputError, layout_of
-from denoisebench_plugins.support.formats.document import (
-    MAX_LENGTH,
-    MAX_PARTS,
-    FileLayout,
-    PartLayout,
-    check_size,
-    position,
-)
+from denoisebench_plugins.support.formats.columns import position
+from denoisebench_plugins.support.formats.document import FileLayout, PartLayout
+from denoisebench_plugins.support.formats.limits import MAX_LENGTH, MAX_PARTS, check_size
 
 Index: TypeAlias = tuple[int | slice, ...]
 
@@ -47,7 +42,8 @@ def axes_of(shape: tuple[int, ...], layout: FileLayout | None, *, frames_last: b
         frames_last: Frames follow the axes of space, as in MATLAB, and do not precede them.
     """
     sides = tuple(side for side in shape if side != 1)
-    is_thin = len(sides) < len(shape) == {"image": 2, "volume": 3}.get(layout or "")
+    needs_every_axis = (layout, len(shape)) in (("image", 2), ("volume", 3))
+    is_thin = needs_every_axis and len(sides) < len(shape)
     if is_thin and not frames_last:  # In MATLAB, every vector has two axes.
         return _axes_of_sides(shape, layout, frames_last)
     letters = iter(_axes_of_sides(sides, layout, frames_last))

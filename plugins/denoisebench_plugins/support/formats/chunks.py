@@ -16,10 +16,8 @@ def riff_chunks(data: bytes) -> Iterator[tuple[bytes, bytes]]:
     at = 12
     while at + 8 <= len(data):
         size = int.from_bytes(data[at + 4 : at + 8], "little")
-        yield (
-            data[at : at + 4],
-            data[at : at + 8 + size].ljust(min(8 + size, len(data) - at) + size % 2, b"\0"),
-        )
+        chunk = data[at : at + 8 + size]
+        yield chunk[:4], chunk + bytes(size % 2)  # Each is padded to an even length.
         at += 8 + size + size % 2
 
 

@@ -14,15 +14,6 @@ PartLayout: TypeAlias = Literal["signal", "image", "volume"]
 Values: TypeAlias = Mapping[str, FloatArray]
 """The values of parts, by name."""
 
-MAX_LENGTH = 64_000_000
-"""The most pixels in an image, voxels in a volume, or samples in a recording."""
-MAX_PARTS = 100_000
-"""The most frames, channels and arrays in a file."""
-
-_MAX_UNPACKED = MAX_LENGTH * 3 * 8
-_ALWAYS_UNPACKED = 256_000_000
-_MOST_PACKING = 200  # Measured data packs by a factor of a few, and a constant by 1,000.
-
 
 class NoData(InputError):
     """A file holds no data, as a README does not. In a folder it is passed over."""
@@ -128,44 +119,3 @@ class DataFile:
         if as_float is None:
             as_float = self.default_depth == "float"
         return self.save(new, target, as_float)
-
-
-def position(column: str | int, names: Sequence[str], *, noun: str) -> int:
-    """Find a column by its name, in any case, or by its number from 1."""
-    found = [at for at, name in enumerate(names) if name == str(column)] or [
-        at for at, name in enumerate(names) if name.casefold() == str(column).casefold()
-    ]
-    is_number = str(column).isdecimal() and 1 <= int(column) <= len(names)
-    if isinstance(column, int) and is_number and found and column - 1 not in found:
-        raise InputError(
-            f"{column} may be the {noun} named '{column}' or {noun} number {column}; give a name "
-            f"in quotes, from {menu(dict(enumerate(names)))}"
-        )
-    if len(found) == 1:
-        return found[0]
-    if is_number:
-        return int(column) - 1
-    if found:
-        raise InputError(f"{len(found)} {noun}s are named {column!r}; choose by number")
-    raise InputError(f"there is no {noun} {column!r}; choose from {menu(dict(enumerate(names)))}")
-
-
-def menu(names: Mapping[int, str]) -> str:
-    """List columns by number and name for a message."""
-    entries = [
-        f"{at + 1} ({name!r})" if name and name != str(at + 1) else str(at + 1)
-        for at, name in names.items()
-    ]
-    return ", ".join(entries[:12]) + (", …" if len(entries) > 12 else "")
-
-
-def check_size(count: int, unit: str, limit: int = MAX_LENGTH) -> None:
-    """Refuse data past a limit on its size."""
-    if count > limit:
-        raise InputError(f"its {count:,} {unit} are past the limit of {limit:,}")
-
-
-def check_unpacked(count: int, path: Path) -> None:
-    """Refuse to hold this many bytes of a file in memory, if they are far more than it has."""
-    plausible = max(_ALWAYS_UNPACKED, _MOST_PACKING * path.stat().st_size)
-    check_size(count, "bytes, once unpacked,", min(plausible, _MAX_UNPACKED))

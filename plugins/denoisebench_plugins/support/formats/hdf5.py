@@ -14,15 +14,13 @@ from denoisebench import InputError
 from denoisebench_plugins.support.formats.arrays import float_type
 from denoisebench_plugins.support.formats.axes import Index
 from denoisebench_plugins.support.formats.codings import Samples, scaled
-from denoisebench_plugins.support.formats.document import (
+from denoisebench_plugins.support.formats.document import DataFile, Options, Values
+from denoisebench_plugins.support.formats.limits import (
     MAX_PARTS,
-    DataFile,
-    Options,
-    Values,
+    MOST_CELLS,
     check_size,
     check_unpacked,
 )
-from denoisebench_plugins.support.formats.mat_elements import MOST_CELLS
 from denoisebench_plugins.support.formats.reading import HDF5
 from denoisebench_plugins.support.formats.selection import Selection
 from denoisebench_plugins.support.formats.stored import StoredArray

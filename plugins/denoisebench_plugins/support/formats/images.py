@@ -20,13 +20,8 @@ from denoisebench_plugins.support.formats.codings import (
     plain,
     upright,
 )
-from denoisebench_plugins.support.formats.document import (
-    MAX_LENGTH,
-    DataFile,
-    Options,
-    Values,
-    check_size,
-)
+from denoisebench_plugins.support.formats.document import DataFile, Options, Values
+from denoisebench_plugins.support.formats.limits import MAX_LENGTH, check_size
 from denoisebench_plugins.support.formats.pictures import JPEG_OPTIONS, TIFF, Picture
 from denoisebench_plugins.support.formats.selection import Selection
 from denoisebench_plugins.support.formats.stored import StoredArray
@@ -63,24 +58,24 @@ def read(path: Path, options: Options) -> DataFile:
             return tiff.read(path, options)
     raster = _decode(path)
     image, samples, coding = raster.image, raster.samples, raster.coding
-    count = 4 if image.mode == "CMYK" else 3 if samples.shape[2:] >= (3,) else 1
+    count = _stored_colours(raster)
     array = StoredArray(
         _NAME,
         samples.shape,
         samples.dtype,
         samples.__getitem__,
-        "YXS"[: samples.ndim],
+        axes="YX" if samples.ndim == 2 else "YXS",
         coding=coding,
         samples=[slice(count) if count > 1 else 0],
         orientation=raster.orientation,
     )
     selection = Selection([array], options)
     picture = Picture(
-        max(min(count, 3), coding.colours),
-        int(coding.value_range[1]) if coding.value_range else None,
-        None if raster.alpha is None else upright(raster.alpha, raster.orientation),
-        None if image.mode == "CMYK" else image.info.get("icc_profile"),
-        image.info.get("dpi"),
+        colours=max(min(count, 3), coding.colours),
+        white=int(coding.value_range[1]) if coding.value_range else None,
+        alpha=None if raster.alpha is None else upright(raster.alpha, raster.orientation),
+        profile=None if image.mode == "CMYK" else image.info.get("icc_profile"),
+        dpi=image.info.get("dpi"),
     )
     own = _own_suffixes(raster)
 
@@ -105,6 +100,13 @@ def read(path: Path, options: Options) -> DataFile:
         TIFF,
         default_depth="kept" if picture.colours > 1 else "as needed",
     )
+
+
+def _stored_colours(raster: _Raster) -> int:
+    """How many of a pixel's samples make its colour."""
+    if raster.image.mode == "CMYK":
+        return 4
+    return 3 if raster.samples.ndim == 3 and raster.samples.shape[2] >= 3 else 1
 
 
 def _own_suffixes(raster: _Raster) -> list[str]:
@@ -138,9 +140,8 @@ def _samples(image: ImageFile.ImageFile, path: Path) -> tuple[Samples, Coding, S
     """An image's samples, their coding, and its alpha."""
     if image.mode == "P":
         samples = np.asarray(image)
-        entries = image.crop(
-            (0, 0, max(len(image.getpalette() or ()) // 3, samples.max() + 1.0), 1)
-        )
+        count = max(len(image.getpalette() or ()) // 3, int(samples.max()) + 1)
+        entries = image.crop((0, 0, count, 1))  # one pixel for each, to see it as Pillow does
         entries.putdata(range(entries.width))
         palette = np.asarray(entries.convert("RGBA"))[0]
         alpha = palette[samples, 3] if image.has_transparency_data else None
@@ -155,7 +156,7 @@ def _samples(image: ImageFile.ImageFile, path: Path) -> tuple[Samples, Coding, S
         is_8_bit = image.format != "PNG" or stream.read(25)[-1] == 8  # its place is fixed
     if is_8_bit:
         mode = "RGB" if image.mode.startswith("RGB") else "L"
-        samples = np.asarray(image.convert(mode + "A" * image.has_transparency_data))
+        samples = np.asarray(image.convert(f"{mode}A" if image.has_transparency_data else mode))
     else:  # Pillow cuts 16-bit colour to 8 bits, and misses the transparency of other depths.
         import imagecodecs
 

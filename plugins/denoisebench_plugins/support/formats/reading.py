@@ -32,9 +32,8 @@ READERS = {
 
 def suffix_of(path: Path) -> str:
     """A file's extension in lower case, such as `.png` or `.nii.gz`."""
-    return (
-        "".join(path.suffixes[-2:]).lower() if path.suffix.lower() == ".gz" else path.suffix.lower()
-    )
+    suffix = path.suffix.lower()
+    return "".join(path.suffixes[-2:]).lower() if suffix == ".gz" else suffix
 
 
 def read(path: Path, options: Options | None = None) -> DataFile:

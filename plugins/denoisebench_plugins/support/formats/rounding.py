@@ -34,17 +34,21 @@ def rounded(values: FloatArray) -> FloatArray:
     if not _drifts(values, nearest):
         return nearest
     whole = np.floor(values)
-    lines = np.moveaxis(values - whole, -1, 0) if is_colour(values.shape) else values - whole
-    carried = np.diff(np.rint(np.cumsum(lines)), prepend=0).reshape(lines.shape)
-    return np.asarray(whole + (np.moveaxis(carried, 0, -1) if is_colour(values.shape) else carried))
+    if is_colour(values.shape):  # Each colour keeps its own counts.
+        return whole + np.moveaxis(_carried(np.moveaxis(values - whole, -1, 0)), 0, -1)
+    return whole + _carried(values - whole)
+
+
+def _carried(fractions: FloatArray) -> FloatArray:
+    """Zeros and ones whose running sum stays nearest to that of the fractions."""
+    return np.diff(np.rint(np.cumsum(fractions)), prepend=0).reshape(fractions.shape)
 
 
 def rounding_spoils(estimate: FloatArray, mse: float) -> bool:
     """Whether whole numbers are too coarse for an estimate with this mean squared error."""
     nearest = np.rint(estimate)
-    return _drifts(estimate, nearest) or bool(
-        np.mean((nearest - estimate) ** 2) > _MOST_ADDED * mse
-    )
+    added = float(np.mean((nearest - estimate) ** 2))
+    return _drifts(estimate, nearest) or added > _MOST_ADDED * mse
 
 
 def _drifts(values: FloatArray, nearest: FloatArray) -> bool:

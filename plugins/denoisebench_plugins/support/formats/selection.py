@@ -10,16 +10,9 @@ import numpy as np
 
 from denoisebench import FloatArray, InputError
 from denoisebench_plugins.support.formats.axes import Piece
-from denoisebench_plugins.support.formats.document import (
-    MAX_LENGTH,
-    MAX_PARTS,
-    NoData,
-    Options,
-    Part,
-    Values,
-    check_size,
-    position,
-)
+from denoisebench_plugins.support.formats.columns import position
+from denoisebench_plugins.support.formats.document import NoData, Options, Part, Values
+from denoisebench_plugins.support.formats.limits import MAX_LENGTH, MAX_PARTS, check_size
 from denoisebench_plugins.support.formats.stored import StoredArray, Writable
 
 MAX_SAMPLES = 20_000_000_000
@@ -73,10 +66,8 @@ class Selection:
 
     def _put(self, array: StoredArray, piece: Piece, values: FloatArray, copy: Writable) -> bool:
         is_changed = array.replace(piece, values, copy)
-        if (
-            array.coding_of(piece).is_palette
-            and np.abs(array.load(piece, copy) - values).mean() > 1
-        ):
+        is_palette = array.coding_of(piece).is_palette
+        if is_palette and np.abs(array.load(piece, copy) - values).mean() > 1:
             self.lost = ["the new colours that its palette lacks, as --float would"]
         return is_changed
 
@@ -97,8 +88,14 @@ class Selection:
         stack = self._name(array, piece.channel) if piece.frame else None
         coding = array.coding_of(piece)
         step = 0.0 if array.dtype.kind == "f" and not coding.value_range else coding.step
-        load, fill_values = partial(array.load, piece), array.fill_values(piece)
-        return Part(load, piece.layout, coding.value_range, stack, step, fill_values)
+        return Part(
+            partial(array.load, piece),
+            layout=piece.layout,
+            value_range=coding.value_range,
+            stack=stack,
+            step=step,
+            fill_values=array.fill_values(piece),
+        )
 
 
 def _chosen(

@@ -57,8 +57,9 @@ class StoredArray:
         if options.columns and not (layout or self.axes) and may_be_signals(self.shape):
             layout = "signal"  # An image has no columns to choose from.
         axes = self.axes or axes_of(self.shape, layout, frames_last=self.frames_last)
-        is_colour = "S" in axes and isinstance(self.samples[0], slice)
-        colours = 3 if is_colour else self.coding.colours if self.coding else 1
+        colours = self.coding.colours if self.coding else 1
+        if "S" in axes and isinstance(self.samples[0], slice):
+            colours = 3
         axes = with_layout(axes, self.shape, layout, colours)
         return pieces_of(self.shape, axes, self.samples, options.columns)
 

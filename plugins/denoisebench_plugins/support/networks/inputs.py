@@ -33,7 +33,7 @@ class Inputs:
         """The length that the network insists on, if any, along each axis of such values."""
         if not self.declared or not (wanted := self.declared[0]):
             return (None,) * (len(shape) - 1)
-        given = shape[-1] + (self.sigma_input == "channel")
+        given = shape[-1] + 1 if self.sigma_input == "channel" else shape[-1]
         taken = wanted[1:2] if self.channels == "first" else wanted[-1:]
         if len(wanted) != len(shape) + 1 or taken[0] not in (None, given):
             text = "×".join(str(length or "any") for length in wanted)

@@ -72,12 +72,10 @@ def _run(
 def _is_training(node: torch.fx.Node) -> bool:
     """Batch normalisation and dropout keep the mode in which they were exported."""
     schema = getattr(node.target, "_schema", None)
-    given = (
-        dict(zip((each.name for each in schema.arguments), node.args, strict=False))
-        if schema
-        else {}
-    )
-    return given.get("training") is True or (given.get("train") is True and bool(given.get("p")))
+    names = [each.name for each in schema.arguments] if schema else []
+    given = dict(zip(names, node.args, strict=False))
+    drops_out = given.get("train") is True and bool(given.get("p"))
+    return drops_out or given.get("training") is True
 
 
 def _require(device: str) -> None:

@@ -49,8 +49,8 @@ def allow_for_camera(y: FloatArray, sigma: float, estimated: Covariance) -> Cova
     quiet_level = spectrum[0, _BAND].mean()
     level = np.clip(_level(powers), *np.multiply(quiet_level, _CORRECTION))
     # Flattening takes the finest detail for noise. The higher the level, the less there may be.
-    stake = sigma * np.sqrt(level / len(spectrum)) / y[::_STEP].std()
-    if powers[:, _FINE].mean() > level * np.interp(stake, [0.1, 0.25], [0.5, 0.18]):
+    relative_level = sigma * np.sqrt(level / len(spectrum)) / y[::_STEP].std()
+    if powers[:, _FINE].mean() > level * np.interp(relative_level, [0.1, 0.25], [0.5, 0.18]):
         return estimated
     spectrum[0] = np.clip(spectrum[0], *np.multiply(level, _LUMINANCE))
     spectrum[1:] = np.maximum(_CHROMINANCE_FACTOR * spectrum[1:], _LEAST_CHROMINANCE * level)

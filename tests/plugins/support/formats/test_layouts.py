@@ -11,7 +11,7 @@ from PIL import Image, PngImagePlugin
 from scipy.io import loadmat, savemat
 
 from denoisebench import InputError
-from denoisebench_plugins.support.formats import axes, document
+from denoisebench_plugins.support.formats import axes, limits
 from denoisebench_plugins.support.formats.document import Options
 from denoisebench_plugins.support.formats.reading import read
 from tests.plugins.support.formats.makers import GREEN
@@ -200,7 +200,7 @@ def test_values_that_lie_in_another_file_are_never_written_to():
 
 
 def test_a_small_file_that_unpacks_to_a_huge_one_is_refused(monkeypatch):
-    monkeypatch.setattr(document, "_ALWAYS_UNPACKED", 1000)
+    monkeypatch.setattr(limits, "_ALWAYS_UNPACKED", 1000)
     np.savez_compressed("a.npz", np.zeros(10**5))
     savemat("a.mat", {"s": {"x": np.zeros(10**5)}}, do_compression=True)
     with h5py.File("image.h5", "w") as file:

@@ -89,20 +89,15 @@ class _Chain:
     def _run(self, heats: FloatArray, total: FloatArray) -> tuple[float, FloatArray]:
         problem, length = self._sides[0], self._length
         order = problem.series.shape[1]
-        size = problem.cells + order
-        (bare, full), (bare_data, data, column) = np.zeros((2, size, size)), np.zeros((3, size))
-        factor = np.empty((length + order, order + 1))
-        space = Workspace(
-            factor, np.empty(len(factor)), Window(bare, bare_data, full, data, column)
-        )
+        workspace = _workspace(length, order, problem.cells)
         summaries = np.empty((2, length + 1, order, order + 1))
         mirrored = self._impulses[::-1] * [-1, 1] + [length - 1, 0]
         self._impulses, squares = _run_sweeps(
-            self._sides, heats, mirrored, summaries, space, total, self._rng
+            self._sides, heats, mirrored, summaries, workspace, total, self._rng
         )
         if len(self._impulses) > self._most_impulses:
             raise Skip("the signal needs far more impulses than its model allows")
-        return squares, factor
+        return squares, workspace.factor
 
     def _conditional_variance(self, factor: FloatArray) -> float:
         """The trace of I − Dᵀ(LDLᵀ)⁻¹D, by random probes (Hutchinson, 1989)."""
@@ -111,6 +106,18 @@ class _Chain:
         increments = np.array([np.convolve(probe, d)[:length] for probe in probes])
         whitened, _ = dtbtrs(factor[:length].T, increments.T, uplo="L", diag="U")
         return float(length - np.sum(whitened**2 / factor[:length, :1]) / _PROBES)
+
+
+def _workspace(length: int, order: int, cells: int) -> Workspace:
+    size = cells + order
+    window = Window(
+        bare_factor=np.zeros((size, size)),
+        bare_data=np.zeros(size),
+        factor=np.zeros((size, size)),
+        data=np.zeros(size),
+        column=np.zeros(size),
+    )
+    return Workspace(np.empty((length + order, order + 1)), np.empty(length + order), window)
 
 
 def _pooled(chains: Sequence[_Chain]) -> tuple[FloatArray, float]:

@@ -12,11 +12,18 @@ from collections.abc import Sequence
 from typing import Literal
 
 from denoisebench import InputError
-from denoisebench_plugins.support.formats.cells import is_missing, is_number, is_text
-from denoisebench_plugins.support.formats.delimiters import COMMENT, delimiter_of, split, spread
 from denoisebench_plugins.support.formats.document import NoData, Options
+from denoisebench_plugins.support.formats.tables.cells import is_missing, is_number, is_text
+from denoisebench_plugins.support.formats.tables.delimiters import (
+    COMMENT,
+    delimiter_of,
+    split,
+    spread,
+)
 
 Row = Sequence[str]
+Lines = tuple[int, int]
+"""The start and the stop of a slice of lines."""
 
 _MOST_HEADINGS = 100
 _MOST_STRAYS = 16  # rows of nothing but numbers among the titles and the footer
@@ -36,16 +43,27 @@ class Table:
         end = self._end(rows)
         self.rows, self.spans = rows[start:end], spans[start:end]
         self._find_names(lines, options)
-        is_wider = start and not any(self.names) and 1 < len(rows[start - 1]) < self.width
+        self._check_header(rows[start - 1] if start else ())
+        self._check_alone([*rows[:start], *rows[end:]], [*spans[:start], *spans[end:]])
+        self._check_widths()
+
+    def _check_header(self, above: Row) -> None:
+        """Decimal commas between commas give the data more cells than its header has."""
+        is_wider = not any(self.names) and 1 < len(above) < self.width
         if is_wider and self.delimiter == ",":
             raise InputError(
-                f"line {spans[start][0] + 1} has {self.width} cells, more than the header; if "
+                f"line {self.spans[0][0] + 1} has {self.width} cells, more than the header; if "
                 "commas are also decimal marks, save it with semicolons, or set the option header"
             )
-        around = (*range(start), *range(end, len(rows)))
-        strays = [spans[at][0] + 1 for at in around if not any(map(is_text, rows[at]))]
+
+    def _check_alone(self, others: Sequence[Row], spans: Sequence[Lines]) -> None:
+        """Many rows of nothing but numbers among the titles and the footer are a second table."""
+        pairs = zip(others, spans, strict=True)
+        strays = [first + 1 for row, (first, _) in pairs if not any(map(is_text, row))]
         if len(strays) > _MOST_STRAYS + len(self.rows) / 10:
             raise InputError(f"line {strays[0]} starts another table; give each a file of its own")
+
+    def _check_widths(self) -> None:
         for row, (first, _) in zip(self.rows, self.spans, strict=True):
             # Some programs drop empty cells at a row's end; between spaces, any may be missing.
             if len(row) != self.width and (self._is_spaced or "".join(row[self.width :]).strip()):
@@ -60,7 +78,8 @@ class Table:
         forms = Counter((len(r), is_text(r[0])) for r in sample for cell in r if is_number(cell))
         if not forms:
             raise NoData("it holds no column of numbers")
-        self.width, _ = form = max(forms, key=forms.__getitem__)
+        form = max(forms, key=forms.__getitem__)
+        self.width = form[0]
         self._typical = [row for row in sample if (len(row), is_text(row[0])) == form]
         columns = list(zip(*self._typical, strict=True))
         counts = [(sum(map(is_number, cells)), sum(map(is_text, cells))) for cells in columns]
@@ -80,7 +99,7 @@ class Table:
         wanted = {str(column) for column in options.columns}
         self.names = max(self.headings[::-1], key=lambda row: _merit(row, wanted), default=blank)
 
-    def _start(self, rows: Sequence[Row], spans: Sequence[tuple[int, int]], is_told: bool) -> int:
+    def _start(self, rows: Sequence[Row], spans: Sequence[Lines], is_told: bool) -> int:
         """How many rows come before the data."""
         start, doubtful = 0, None
         for at, row in enumerate(rows):
@@ -149,9 +168,7 @@ def _merit(row: Row, wanted: set[str]) -> tuple[int, ...]:
     return len(found), len(found & {*row}), len(names), len(words)
 
 
-def _records(
-    lines: Sequence[str], delimiter: str, *, skip: int
-) -> tuple[list[Row], list[tuple[int, int]]]:
+def _records(lines: Sequence[str], delimiter: str, *, skip: int) -> tuple[list[Row], list[Lines]]:
     """The rows that are neither empty nor comments, and the lines that each spans."""
     if delimiter == " ":
         lines = [line.replace("\t", " ").strip() + "\n" for line in lines]

@@ -13,7 +13,12 @@ from tifffile import COMPRESSION, TiffFile, TiffPage
 from denoisebench import InputError
 from denoisebench_plugins.support.formats.axes import Index
 from denoisebench_plugins.support.formats.codings import Samples
-from denoisebench_plugins.support.formats.document import MAX_LENGTH, check_size
+from denoisebench_plugins.support.formats.limits import MAX_LENGTH, check_size
+
+
+def tag_codes(names: str) -> frozenset[int]:
+    """The numbers of some tags, from tifffile's names for them with spaces between."""
+    return frozenset(tifffile.TIFF.TAGS[name] for name in names.split())
 
 
 @dataclass(frozen=True)
@@ -124,7 +129,9 @@ def _encoded(samples: Samples, page: TiffPage) -> list[bytes]:
     """The strips or tiles of a page, packed as it packs them."""
     is_jpeg = page.compression == COMPRESSION.JPEG
     is_colour = is_jpeg and page.samplesperpixel == 3
-    arguments = {"level": 95} if is_jpeg else {}
+    arguments: dict[str, Any] = {"level": 95} if is_jpeg else {}
+    if is_colour:
+        arguments["outcolorspace"] = tifffile.PHOTOMETRIC(page.photometric).name
     tifffile.imwrite(
         stream := io.BytesIO(),
         samples,
@@ -136,15 +143,13 @@ def _encoded(samples: Samples, page: TiffPage) -> list[bytes]:
         rowsperstrip=page.rowsperstrip,
         bitspersample=page.bitspersample,
         compression=page.compression,
-        compressionargs=arguments
-        | ({"outcolorspace": tifffile.PHOTOMETRIC(page.photometric).name} if is_colour else {}),
+        compressionargs=arguments,
         predictor=page.predictor,
         subsampling=(page.subsampling or (1, 1)) if is_colour else None,
         metadata=None,
         maxworkers=1,
     )
     with TiffFile(io.BytesIO(data := stream.getvalue())) as encoded:
-        places = zip(
-            encoded.pages.first.dataoffsets, encoded.pages.first.databytecounts, strict=True
-        )
+        first = encoded.pages.first
+        places = zip(first.dataoffsets, first.databytecounts, strict=True)
         return [data[offset : offset + count] for offset, count in places]

@@ -8,13 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from denoisebench import FloatArray, InputError
-from denoisebench_plugins.support.formats import document
-from denoisebench_plugins.support.formats.cells import QUANTITY, Decimal, is_missing, parse
-from denoisebench_plugins.support.formats.delimiters import with_cells
+from denoisebench_plugins.support.formats.columns import menu, position
 from denoisebench_plugins.support.formats.document import DataFile, Options, Part, Values
-from denoisebench_plugins.support.formats.layout import Table
+from denoisebench_plugins.support.formats.limits import check_size
 from denoisebench_plugins.support.formats.reading import TABLES
 from denoisebench_plugins.support.formats.rounding import rounded
+from denoisebench_plugins.support.formats.tables.block import Table
+from denoisebench_plugins.support.formats.tables.cells import QUANTITY, Decimal, is_missing, parse
+from denoisebench_plugins.support.formats.tables.delimiters import with_cells
 
 MAX_BYTES = 100_000_000
 _MARK = "\ufeff"
@@ -56,7 +57,9 @@ def read(path: Path, options: Options) -> DataFile:
 
 def read_matrix(path: Path) -> FloatArray:
     """Read every column of a table that holds nothing but numbers."""
-    table = Table(_lines(path, options := Options(header=0))[0], options)
+    options = Options(header=0)
+    lines, _, _ = _lines(path, options)
+    table = Table(lines, options)
     filled = sorted({at for row in table.rows for at, cell in enumerate(row) if cell.strip()})
     return np.column_stack([_read_column(table, at, options)[0] for at in filled])
 
@@ -85,7 +88,7 @@ def _changed_cells(
 
 def _lines(path: Path, options: Options) -> tuple[list[str], str, str]:
     """A table's lines, its byte-order mark if it has one, and its encoding."""
-    document.check_size(path.stat().st_size, "bytes of text", MAX_BYTES)
+    check_size(path.stat().st_size, "bytes of text", MAX_BYTES)
     data = path.read_bytes()
     marked = next((name for name in _UNICODES if data.startswith(_MARK.encode(name))), None)
     try:
@@ -110,7 +113,7 @@ def _pick(table: Table, options: Options) -> Sequence[int]:
     # Beside a column such as "1.5 V", the only plain numbers are likely to be times.
     quantities = (at for at, cell in enumerate(table.rows[-1]) if QUANTITY.fullmatch(cell.strip()))
     if len(candidates := sorted({*table.numeric, *quantities})) > 1:
-        choices = document.menu({at: table.names[at] for at in candidates})
+        choices = menu({at: table.names[at] for at in candidates})
         raise InputError(f"several columns hold numbers; set the option column to one of {choices}")
     return table.numeric
 
@@ -118,7 +121,7 @@ def _pick(table: Table, options: Options) -> Sequence[int]:
 def _find(column: str | int, table: Table) -> int:
     if not (name := str(column)).isascii() and "\ufffd" in "".join(table.names):
         raise InputError("its names are not UTF-8; set the option encoding, perhaps to cp1252")
-    at = document.position(column, table.names, noun="column")
+    at = position(column, table.names, noun="column")
     is_elsewhere = any(name in row and row[at] != name for row in table.headings[-2:])
     if is_elsewhere and not (name.isdecimal() and name == table.names[at]):
         raise InputError(f"{name} may mean two columns; set the option header to the names' line")

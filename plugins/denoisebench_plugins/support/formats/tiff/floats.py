@@ -7,18 +7,26 @@ from typing import Any
 
 import numpy as np
 import tifffile
-from tifffile import PHOTOMETRIC, TiffFile, TiffPage, TiffWriter
+from tifffile import PHOTOMETRIC, RESUNIT, TiffFile, TiffPage, TiffWriter
 
 from denoisebench_plugins.support.formats.arrays import float_type
 from denoisebench_plugins.support.formats.codings import Samples
-from denoisebench_plugins.support.formats.tiff_pages import Plane, Planes
-from denoisebench_plugins.support.formats.tiff_series import coding_of, series_of, stored_colours
+from denoisebench_plugins.support.formats.tiff.pages import Plane, Planes, tag_codes
+from denoisebench_plugins.support.formats.tiff.series import coding_of, series_of, stored_colours
 
-_SAMPLE_TAGS = (280, 281, 320, 332, 340, 341, 347, 530, 531, 532)
-"""Those that are written in terms of the old samples: their limits, palette, inks and JPEG's."""
-_POINTER_TAGS = (330, 400, 34412, 34665, 34853, 40965)
+_SAMPLE_TAGS = tag_codes(
+    "MinSampleValue MaxSampleValue SMinSampleValue SMaxSampleValue ColorMap InkSet JPEGTables "
+    "YCbCrSubSampling YCbCrPositioning ReferenceBlackWhite"
+)
+"""Those that are written in terms of the old samples."""
+_POINTER_TAGS = tag_codes(
+    "SubIFDs GlobalParametersIFD CZ_LSMINFO ExifTag GPSTag InteroperabilityTag"
+)
 """Those that point to other places in the file."""
-_ARGUMENT_TAGS = (254, 270, 282, 283, 296, 305)
+_ARGUMENT_TAGS = tag_codes(
+    "NewSubfileType ImageDescription XResolution YResolution ResolutionUnit Software"
+)
+"""Those that `TiffWriter.write` takes as arguments of their own."""
 _CLASSIC_BYTES = 2**32 - 2**25
 
 
@@ -70,27 +78,32 @@ def _floats(plane: Plane) -> Samples:
 
 def _arguments(page: TiffPage, *, is_first: bool) -> dict[str, Any]:
     """What `TiffWriter.write` needs to give a new page the tags of an old one."""
-    is_colour = stored_colours(page) > 1 or coding_of(page).colours > 1
-    # An inverted scale that was read as it is stored stays one.
-    is_inverted = page.photometric == PHOTOMETRIC.MINISWHITE and not coding_of(page).decode(
-        np.zeros(1)
-    )
-    has_table = page.parent.is_imagej and page.colormap is not None
-    left_out = {*tifffile.TIFF.TAG_FILTERED, *_SAMPLE_TAGS, *_POINTER_TAGS, *_ARGUMENT_TAGS}
-    left_out -= {320} if has_table else set()
-    value = page.tags.valueof
+    left_out = tifffile.TIFF.TAG_FILTERED | _SAMPLE_TAGS | _POINTER_TAGS | _ARGUMENT_TAGS
+    if page.parent.is_imagej and page.colormap is not None:  # a look-up table, which floats keep
+        left_out -= tag_codes("ColorMap")
+    resolution = page.tags.valueof("XResolution"), page.tags.valueof("YResolution")
+    usual_unit = None if resolution[0] is None else RESUNIT.INCH
     return {
-        "photometric": "rgb" if is_colour else "miniswhite" if is_inverted else "minisblack",
+        "photometric": _photometric(page),
         "planarconfig": page.planarconfig if page.samplesperpixel > 1 else None,
         "extrasamples": page.extrasamples or None,
         "volumetric": page.imagedepth > 1,
         "description": _description(page) if is_first else None,
-        "resolution": (value(282), value(283)) if 282 in page.tags and 283 in page.tags else None,
-        "resolutionunit": value(296, 2 if 282 in page.tags else None),
+        "resolution": None if None in resolution else resolution,
+        "resolutionunit": page.tags.valueof("ResolutionUnit", usual_unit),
         "software": page.software.encode() or False,
         "metadata": None,
         "extratags": [tag.astuple() for tag in page.tags if tag.code not in left_out],
     }
+
+
+def _photometric(page: TiffPage) -> str:
+    """An inverted scale that was read as it is stored stays one."""
+    coding = coding_of(page)
+    if stored_colours(page) > 1 or coding.colours > 1:
+        return "rgb"
+    is_inverted = page.photometric == PHOTOMETRIC.MINISWHITE and not coding.decode(np.zeros(1))
+    return "miniswhite" if is_inverted else "minisblack"
 
 
 def _description(page: TiffPage) -> bytes | None:

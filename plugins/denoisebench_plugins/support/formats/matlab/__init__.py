@@ -15,15 +15,9 @@ from denoisebench import InputError
 from denoisebench_plugins.support.formats.arrays import float_type
 from denoisebench_plugins.support.formats.axes import Index
 from denoisebench_plugins.support.formats.codings import Samples
-from denoisebench_plugins.support.formats.document import (
-    MAX_PARTS,
-    DataFile,
-    Options,
-    Values,
-    check_size,
-    check_unpacked,
-)
-from denoisebench_plugins.support.formats.mat_elements import Matrix, elements
+from denoisebench_plugins.support.formats.document import DataFile, Options, Values
+from denoisebench_plugins.support.formats.limits import MAX_PARTS, check_size, check_unpacked
+from denoisebench_plugins.support.formats.matlab.elements import Matrix, elements
 from denoisebench_plugins.support.formats.selection import Selection
 from denoisebench_plugins.support.formats.stored import StoredArray
 
@@ -67,7 +61,9 @@ def _read_version_5(path: Path, options: Options) -> DataFile:
         return load(name)[index]
 
     arrays = [
-        StoredArray(name, each.shape, np.dtype(each.dtype), partial(read_part, name), None, True)
+        StoredArray(
+            name, each.shape, np.dtype(each.dtype), partial(read_part, name), frames_last=True
+        )
         for name, each in matrices.items()
     ]
     selection = Selection(arrays, options)

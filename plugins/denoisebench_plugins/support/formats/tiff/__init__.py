@@ -17,9 +17,9 @@ from denoisebench_plugins.support.formats.document import DataFile, Options, Val
 from denoisebench_plugins.support.formats.pictures import TIFF, Picture
 from denoisebench_plugins.support.formats.selection import Selection
 from denoisebench_plugins.support.formats.stored import StoredArray
-from denoisebench_plugins.support.formats.tiff_floats import copy_as_floats, lost_by_floats
-from denoisebench_plugins.support.formats.tiff_pages import Planes
-from denoisebench_plugins.support.formats.tiff_series import (
+from denoisebench_plugins.support.formats.tiff.floats import copy_as_floats, lost_by_floats
+from denoisebench_plugins.support.formats.tiff.pages import Planes, tag_codes
+from denoisebench_plugins.support.formats.tiff.series import (
     alpha_of,
     array_of,
     regrouped,
@@ -27,7 +27,10 @@ from denoisebench_plugins.support.formats.tiff_series import (
     stored_colours,
 )
 
-_CARRIED_TAGS = (254, 274, 282, 283, 296, 305, 34675)
+_CARRIED_TAGS = tag_codes(
+    "NewSubfileType Orientation XResolution YResolution ResolutionUnit Software InterColorProfile"
+)
+"""Those whose meaning goes with a picture into another format, or that it does not need."""
 
 # It logs what it works around, such as planes in other files. Real faults are raised here.
 logging.getLogger("tifffile").addHandler(logging.NullHandler())
@@ -42,18 +45,15 @@ def read(path: Path, options: Options) -> DataFile:
         is_colour = any(stored_colours(each.page) > 1 for each in series)
         keeps_type = is_colour or bool(lost_by_floats(tiff, series))
         array, planes = found[0]
-        is_picture = len(tiff.pages) == 1 == len(planes.planes) * len(array.samples)
-        is_picture = is_picture and planes.page.imagedepth == 1
+        is_one_plane = len(tiff.pages) == len(planes.planes) == planes.page.imagedepth == 1
+        is_picture = is_one_plane and len(array.samples) == 1
 
     def save(new: Values, target: Path, as_float: bool) -> list[str]:
         lost = []
         with _opened(path) as source:
             if target.suffix.lower() not in TIFF:
-                tags = source.pages.first.tags
-                kept = {*TIFF_TAGS.TAG_FILTERED - {34665, 34853}, *_CARRIED_TAGS}
-                kept |= {270} if source.is_shaped else set()
                 (values,) = new.values()
-                lost = [tag.name for tag in tags if tag.code not in kept]
+                lost = _lost_in_another_format(source)
                 return lost + _picture(array, planes).save(values, target, as_float=False)
             if as_float and any(each.dtype.kind != "f" for each, _ in found):
                 lost = copy_as_floats(source, target)
@@ -77,6 +77,14 @@ def read(path: Path, options: Options) -> DataFile:
         selection.notes,
         default_depth="kept" if keeps_type else "as needed",
     )
+
+
+def _lost_in_another_format(tiff: TiffFile) -> list[str]:
+    """The tags that neither describe the encoding nor go with the picture."""
+    kept = (TIFF_TAGS.TAG_FILTERED - tag_codes("ExifTag GPSTag")) | _CARRIED_TAGS
+    if tiff.is_shaped:  # Its description holds the shape.
+        kept |= tag_codes("ImageDescription")
+    return [tag.name for tag in tiff.pages.first.tags if tag.code not in kept]
 
 
 def _opened(path: Path, mode: Literal["r", "r+"] = "r") -> TiffFile:
@@ -114,9 +122,9 @@ def _picture(array: StoredArray, planes: Planes, *, with_alpha: bool = True) -> 
         alpha = upright(array.read(index), array.orientation) if with_alpha else np.empty(0)
     has_size = page.resolutionunit != RESUNIT.NONE and "XResolution" in page.tags
     return Picture(
-        max(min(stored_colours(page), 3), coding.colours),
-        int(coding.value_range[1]) if coding.value_range else None,
-        alpha,
-        page.iccprofile if with_alpha and stored_colours(page) < 4 else None,
-        page.get_resolution(RESUNIT.INCH) if has_size else None,
+        colours=max(min(stored_colours(page), 3), coding.colours),
+        white=int(coding.value_range[1]) if coding.value_range else None,
+        alpha=alpha,
+        profile=page.iccprofile if with_alpha and stored_colours(page) < 4 else None,
+        dpi=page.get_resolution(RESUNIT.INCH) if has_size else None,
     )

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from denoisebench import InputError
-from denoisebench_plugins.support.formats.cells import is_number, is_text
 from denoisebench_plugins.support.formats.document import NoData, Options
+from denoisebench_plugins.support.formats.tables.cells import is_number, is_text
 
 COMMENT = re.compile(r"\s*#(?![A-Z/0]+[!?]|N/?[AV]\b)")  # but not a spreadsheet's #N/A or #DIV/0!
 _NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
@@ -53,8 +53,11 @@ def delimiter_of(lines: Sequence[str], options: Options) -> str:
         good = sum(len(row) > 1 and test(map(is_number, row)) for row in rows)
         return 2 * good > len(rows) or (2 * good == len(rows) and len(rows[0]) > 1)
 
-    if found := next(filter(splits, "\t;|"), " " if splits(" ", all) else None):
-        return found
+    for delimiter in "\t;|":
+        if splits(delimiter):
+            return delimiter
+    if splits(" ", all):
+        return " "
     if splits(",") and not _has_decimal_commas(content, sample, options):
         return ","
     is_column = 2 * sum(is_number(line.strip().strip('"')) for line in sample) >= len(sample)

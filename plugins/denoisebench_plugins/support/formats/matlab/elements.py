@@ -17,14 +17,12 @@ import numpy as np
 
 from denoisebench import InputError
 from denoisebench_plugins.support.formats.codings import Samples
-from denoisebench_plugins.support.formats.document import check_size
+from denoisebench_plugins.support.formats.limits import MOST_CELLS, check_size
 
 MAX_DEPTH = 32
 """How deeply structs and cells may be nested."""
 MAX_ELEMENTS = 1_000_000
 """In all the structs and cells that are looked into."""
-MOST_CELLS = 10_000
-"""A longer cell or array of structs holds labels or records, and is not looked into."""
 
 _MATRIX, _COMPRESSED = 14, 15
 _CELL, _STRUCT = 1, 2

@@ -11,9 +11,9 @@ from denoisebench import InputError
 from denoisebench_plugins.support.formats import codings
 from denoisebench_plugins.support.formats.axes import Index
 from denoisebench_plugins.support.formats.codings import Coding, Samples
-from denoisebench_plugins.support.formats.document import MAX_PARTS, check_size
+from denoisebench_plugins.support.formats.limits import MAX_PARTS, check_size
 from denoisebench_plugins.support.formats.stored import StoredArray
-from denoisebench_plugins.support.formats.tiff_pages import Plane, Planes
+from denoisebench_plugins.support.formats.tiff.pages import Plane, Planes
 
 _GRAYS = (PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.MINISWHITE, PHOTOMETRIC.PALETTE)
 _PILLOW_MODES = {PHOTOMETRIC.CIELAB: "LAB", PHOTOMETRIC.YCBCR: "YCbCr"}
@@ -149,10 +149,8 @@ def coding_of(page: TiffPage) -> Coding:
     """How a page's samples stand for gray or RGB."""
     kind, is_unsigned = page.photometric, np.dtype(page.dtype).kind in "bu"
     white = 2**page.bitspersample - 1 if is_unsigned else None
-    is_decoded = kind == PHOTOMETRIC.YCBCR and page.compression in (
-        COMPRESSION.JPEG,
-        COMPRESSION.OJPEG,
-    )
+    is_jpeg = page.compression in (COMPRESSION.JPEG, COMPRESSION.OJPEG)
+    is_decoded = is_jpeg and kind == PHOTOMETRIC.YCBCR  # The codec gives RGB.
     # To ImageJ, a palette and an inverted scale are only ways to show the measured values.
     if kind in (PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.RGB) or is_decoded or page.parent.is_imagej:
         return codings.plain(white)
