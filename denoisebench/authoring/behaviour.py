@@ -9,9 +9,9 @@ import numpy as np
 
 from denoisebench.api.arrays import FloatArray
 from denoisebench.api.errors import Skip
-from denoisebench.authoring.materials import ODD, TINY, noise_models
+from denoisebench.authoring.families import ODD, TINY, noise_models
+from denoisebench.authoring.harness import SIGMA, Harness, noisy
 from denoisebench.authoring.outcomes import CheckResult, Fault, Remark, attempt
-from denoisebench.authoring.probe import SIGMA, Probe, noisy
 
 _OFFSET = 100.0
 _UINT8_PERIOD = 256 / 255
@@ -23,63 +23,63 @@ _ANY_MODEL = "Use noise.sigma alone for a kind of noise that it does not know, o
 _UNBOUNDED = "Noisy values are not clipped, so take any real number, or raise Skip"
 
 
-def behaviour(data: str, probes: Sequence[Probe]) -> Iterator[CheckResult]:
-    """Check robustness with the first probe, and usefulness with as many as it takes."""
-    probe = probes[0]
-    clean, layout, kind = probe.clean, probe.material.layout, probe.component.kind
+def behaviour(data: str, harnesses: Sequence[Harness]) -> Iterator[CheckResult]:
+    """Check robustness with the first harness, and usefulness with as many as it takes."""
+    harness = harnesses[0]
+    clean, layout, kind = harness.clean, harness.family.layout, harness.component.kind
     advice = (
         "Return one number, and leave the inputs as they are"
         if kind == "metric"
         else "Return finite numbers in the input's shape"
     )
     advice += "; for data it cannot take, narrow @component(accepts=...) or raise Skip"
-    yield (first := attempt(data, "ordinary input", partial(probe, clean), advice))
+    yield (first := attempt(data, "ordinary input", partial(harness, clean), advice))
     if first.status != "pass":
         return
     for size, shape in [("odd", ODD[layout]), *(("tiny", shape) for shape in TINY[layout])]:
         name, cropped = f"{size} size {'x'.join(map(str, shape))}", clean[tuple(map(slice, shape))]
-        yield attempt(data, name, partial(probe, cropped), _PAD, may_refuse=size == "tiny")
-    yield attempt(data, "constant input", partial(_constant, probe), _FLAT)
-    yield attempt(data, "sigma of 0", partial(probe, clean, 0.0), _NOISELESS, may_refuse=True)
-    yield attempt(data, "offset input", partial(_moved, probe, clean + _OFFSET), _UNBOUNDED)
-    yield attempt(data, "negative input", partial(_moved, probe, clean - 2), _UNBOUNDED)
+        yield attempt(data, name, partial(harness, cropped), _PAD, may_refuse=size == "tiny")
+    yield attempt(data, "constant input", partial(_constant, harness), _FLAT)
+    yield attempt(data, "sigma of 0", partial(harness, clean, 0.0), _NOISELESS, may_refuse=True)
+    yield attempt(data, "offset input", partial(_moved, harness, clean + _OFFSET), _UNBOUNDED)
+    yield attempt(data, "negative input", partial(_moved, harness, clean - 2), _UNBOUNDED)
     if kind != "noise":
-        yield attempt(data, "wrap-around", partial(_does_not_wrap, probe), _UNBOUNDED)
-    yield attempt(data, "repeatable", partial(_repeatable, probe))
-    if kind == "denoiser" and probe.method.takes_noise:
+        yield attempt(data, "wrap-around", partial(_does_not_wrap, harness), _UNBOUNDED)
+    yield attempt(data, "repeatable", partial(_repeatable, harness))
+    if kind == "denoiser" and harness.method.takes_noise:
         for noise in noise_models(clean, SIGMA):
-            yield attempt(data, f"{noise.kind} noise", partial(probe.told, noise), _ANY_MODEL)
+            yield attempt(data, f"{noise.kind} noise", partial(harness.told, noise), _ANY_MODEL)
     if kind == "denoiser":
-        yield attempt(data, "beats the noisy input", partial(_beats_noisy, probes))
+        yield attempt(data, "beats the noisy input", partial(_beats_noisy, harnesses))
     elif kind == "noise":
-        yield attempt(data, "noise level", partial(_noise_level, probe))
+        yield attempt(data, "noise level", partial(_noise_level, harness))
     else:
-        yield attempt(data, "direction", partial(_direction, probe))
+        yield attempt(data, "direction", partial(_direction, harness))
 
 
-def _constant(probe: Probe) -> None:
-    flat = np.full_like(probe.clean, 0.5)
-    if probe.component.kind == "metric":
-        probe.score(flat, flat)
+def _constant(harness: Harness) -> None:
+    flat = np.full_like(harness.clean, 0.5)
+    if harness.component.kind == "metric":
+        harness.score(flat, flat)
     else:
-        _stays_near(probe, flat, probe.transform(flat, SIGMA), "check how borders are padded")
+        _stays_near(harness, flat, harness.transform(flat, SIGMA), "check how borders are padded")
 
 
-def _moved(probe: Probe, clean: FloatArray) -> None:
-    result = probe(clean)
-    if probe.component.kind != "metric":
-        slack = _distance(probe(probe.clean), probe.clean) + 3 * SIGMA
-        _stays_near(probe, clean, result, "it may be clipping, or shrinking toward 0", slack)
+def _moved(harness: Harness, clean: FloatArray) -> None:
+    result = harness(clean)
+    if harness.component.kind != "metric":
+        slack = _distance(harness(harness.clean), harness.clean) + 3 * SIGMA
+        _stays_near(harness, clean, result, "it may be clipping, or shrinking toward 0", slack)
 
 
-def _does_not_wrap(probe: Probe) -> None:
+def _does_not_wrap(harness: Harness) -> None:
     """Clipping takes a value just past one end of the range for that end; a cast, for the other."""
 
     def response(truth: float, level: float) -> FloatArray:
-        clean, given = (np.full_like(probe.clean, each) for each in (truth, level))
-        if probe.component.kind == "metric":
-            return np.array(probe.score(noisy(clean, SIGMA / 10), noisy(given, SIGMA / 5)))
-        return probe.transform(noisy(given, SIGMA / 5), SIGMA)
+        clean, given = (np.full_like(harness.clean, each) for each in (truth, level))
+        if harness.component.kind == "metric":
+            return np.array(harness.score(noisy(clean, SIGMA / 10), noisy(given, SIGMA / 5)))
+        return harness.transform(noisy(given, SIGMA / 5), SIGMA)
 
     for inside, outside in [(0.9, 1.1), (0.1, -0.1)]:
         wrapped = outside % _UINT8_PERIOD
@@ -92,41 +92,41 @@ def _does_not_wrap(probe: Probe) -> None:
 
 
 def _stays_near(
-    probe: Probe, clean: FloatArray, result: FloatArray, hint: str, slack: float = SIGMA / 10
+    harness: Harness, clean: FloatArray, result: FloatArray, hint: str, slack: float = SIGMA / 10
 ) -> None:
-    component = probe.component
+    component = harness.component
     # One that has a prior is right to pull unlikely data toward it.
     has_prior = (
-        component.fit or probe.material.model is not None or component.asks_for("data_range")
+        component.fit or harness.family.model is not None or component.asks_for("data_range")
     )
     error = _distance(result, clean)
     if component.kind == "denoiser" and not has_prior and error > slack:
         raise Remark(f"the estimate is off by {error:.3g} (root mean square); {hint}")
 
 
-def _repeatable(probe: Probe) -> None:
-    first = probe(probe.clean)
-    probe(probe.clean[::-1], 2 * SIGMA)
-    if not _alike(first, probe(probe.clean)):
+def _repeatable(harness: Harness) -> None:
+    first = harness(harness.clean)
+    harness(harness.clean[::-1], 2 * SIGMA)
+    if not _alike(first, harness(harness.clean)):
         raise Fault(
             "the same input gave two results. Draw random numbers from the reserved argument "
             "`rng`, and keep nothing from one call to the next"
         )
-    if probe.component.is_class and not _alike(first, replace(probe)(probe.clean)):
+    if harness.component.is_class and not _alike(first, replace(harness)(harness.clean)):
         raise Fault(
             "two instances gave two results. In `__init__` and `fit`, draw random numbers from "
             "the reserved argument `rng`; in a call, change nothing on `self`"
         )
 
 
-def _beats_noisy(probes: Sequence[Probe]) -> None:
+def _beats_noisy(harnesses: Sequence[Harness]) -> None:
     ratios = []
-    for probe in probes:
+    for harness in harnesses:
         # Beside an unbounded process the usual noise may be too faint for anything to remove.
-        for sigma in (SIGMA,) if probe.material.data_range else (SIGMA, 10 * SIGMA):
+        for sigma in (SIGMA,) if harness.family.data_range else (SIGMA, 10 * SIGMA):
             with suppress(Skip):
-                clean = probe.clean
-                error = _distance(probe(clean, sigma), clean)
+                clean = harness.clean
+                error = _distance(harness(clean, sigma), clean)
                 ratios.append((error / _distance(noisy(clean, sigma), clean)) ** 2)
                 if ratios[-1] < 0.999:
                     return
@@ -139,9 +139,9 @@ def _beats_noisy(probes: Sequence[Probe]) -> None:
     )
 
 
-def _noise_level(probe: Probe) -> None:
-    sample = probe.drawn(probe.clean)
-    level, told = _distance(sample.noisy, probe.clean), sample.noise
+def _noise_level(harness: Harness) -> None:
+    sample = harness.drawn(harness.clean)
+    level, told = _distance(sample.noisy, harness.clean), sample.noise
     if told.origin == "declared" and not told.sigma / 3 <= level <= told.sigma * 3:
         raise Fault(
             f"it declares a sigma of {told.sigma:.3g}, but its root mean square is {level:.3g}. "
@@ -154,11 +154,11 @@ def _noise_level(probe: Probe) -> None:
         )
 
 
-def _direction(probe: Probe) -> None:
-    near, far = (probe.score(probe.clean, noisy(probe.clean, SIGMA * k)) for k in (0.1, 2))
+def _direction(harness: Harness) -> None:
+    near, far = (harness.score(harness.clean, noisy(harness.clean, SIGMA * k)) for k in (0.1, 2))
     if near == far:
         raise Remark("a close estimate and a poor one score the same")
-    if (better := "higher" if near > far else "lower") != probe.component.traits.better:
+    if (better := "higher" if near > far else "lower") != harness.component.traits.better:
         raise Fault(
             f"a close estimate scores {near:.3g} and a poor one {far:.3g}. "
             f'Declare @component(better="{better}")'

@@ -8,9 +8,9 @@ from typing import Any
 from denoisebench.api.errors import InputError, did_you_mean
 from denoisebench.api.traits import KINDS, Kind, Range
 from denoisebench.authoring.behaviour import behaviour
-from denoisebench.authoring.materials import Material, modelled_materials, plain_materials
+from denoisebench.authoring.families import Family, modelled_families, plain_families
+from denoisebench.authoring.harness import SIGMA, Harness
 from denoisebench.authoring.outcomes import CheckResult, Fault, attempt
-from denoisebench.authoring.probe import SIGMA, Probe
 from denoisebench.authoring.source_checks import source_checks
 from denoisebench.components.component import Component, Target
 from denoisebench.components.params import check_params
@@ -72,9 +72,9 @@ def outcomes(
     if component.traits.tune:
         yield attempt("declarations", "tuning ranges", partial(_tunable, component))
     ran = False
-    for group in (_materials(component, model), _large_materials(component, model)):
-        for data, materials in group:
-            for outcome in behaviour(data, [Probe(component, values, each) for each in materials]):
+    for group in (_families(component, model), _large_families(component, model)):
+        for data, families in group:
+            for outcome in behaviour(data, [Harness(component, values, each) for each in families]):
                 ran = ran or outcome.status != "skip"
                 yield outcome
         if ran:
@@ -83,18 +83,18 @@ def outcomes(
     yield CheckResult("fail", "all data", "applies", f"it skipped every input. {advice}")
 
 
-def _materials(component: Component, model: object) -> Iterator[tuple[str, list[Material]]]:
+def _families(component: Component, model: object) -> Iterator[tuple[str, list[Family]]]:
     for kind in component.traits.accepts:
-        yield kind, plain_materials(kind, model)
+        yield kind, plain_families(kind, model)
     if model is None and component.asks_for("model") and "signal" in component.traits.accepts:
-        for source, material in modelled_materials(Registry()):
-            yield f"model of {source}", [material]
+        for source, family in modelled_families(Registry()):
+            yield f"model of {source}", [family]
 
 
-def _large_materials(component: Component, model: object) -> Iterator[tuple[str, list[Material]]]:
+def _large_families(component: Component, model: object) -> Iterator[tuple[str, list[Family]]]:
     for kind in component.traits.accepts:
         if kind in ("gray", "colour"):
-            yield f"large {kind}", plain_materials(kind, model, is_large=True)
+            yield f"large {kind}", plain_families(kind, model, is_large=True)
 
 
 def _tunable(component: Component) -> None:

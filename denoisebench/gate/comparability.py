@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from denoisebench.api.text import counted
-from denoisebench.gate.snapshot import Snapshot, StoredItem
+from denoisebench.gate.records import StoredItem
+from denoisebench.gate.snapshot import Snapshot
 from denoisebench.gate.verdict import Finding, FindingKind, place
 
 # Wide enough for another machine's rounding, and far too narrow for other data or another draw.
@@ -22,9 +23,8 @@ def mismatches(old: Snapshot, new: Snapshot) -> list[Finding]:
     """Each change of data, noise or protocol. Any of them makes a change in score meaningless."""
     found = [("", detail) for detail in differences(old.setup, new.setup)]
     for name in sorted(old.noises.keys() & new.noises.keys()):
-        found += [
-            (f"{name} noise", text) for text in differences(old.noises[name], new.noises[name])
-        ]
+        details = differences(old.noises[name], new.noises[name])
+        found += [(f"{name} noise", detail) for detail in details]
     for name in sorted(old.metrics.keys() & new.metrics.keys()):
         details = differences(dict(old.metrics[name]), dict(new.metrics[name]))
         found += [(f"metric {name}", detail) for detail in details]

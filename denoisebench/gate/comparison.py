@@ -7,8 +7,9 @@ from statistics import fmean
 
 from denoisebench.gate.comparability import changed_settings, mismatches
 from denoisebench.gate.coverage import added, crashes, missing
-from denoisebench.gate.snapshot import Snapshot, StoredCase
-from denoisebench.gate.tolerances import Extent, Yardstick, bounded, check_names
+from denoisebench.gate.records import StoredCase
+from denoisebench.gate.snapshot import Snapshot
+from denoisebench.gate.tolerances import Extent, Threshold, bounded, check_names
 from denoisebench.gate.verdict import Finding, FindingKind, Verdict, place
 
 _Pair = tuple[StoredCase, StoredCase]
@@ -44,7 +45,7 @@ def _changed_scores(
     metric, label = run.metrics[name], run.methods[method].label
     extents: tuple[Extent, ...] = "case", "mean"
     by_case, by_mean = (
-        Yardstick.of(run.gate, extent, name, metric, method, label) for extent in extents
+        Threshold.of(run.gate, extent, name, metric, method, label) for extent in extents
     )
     groups: defaultdict[tuple[str, str, float], list[tuple[float, float]]] = defaultdict(list)
     reported = set()
@@ -69,11 +70,11 @@ def _changed_scores(
             yield _finding(by_mean, old, new, method, where)
 
 
-def _finding(yardstick: Yardstick, old: float, new: float, method: str, where: str) -> Finding:
-    excess = yardstick.excess(old, new)
+def _finding(threshold: Threshold, old: float, new: float, method: str, where: str) -> Finding:
+    excess = threshold.excess(old, new)
     kind = FindingKind.BETTER if excess < 0 else FindingKind.WORSE
-    weight = yardstick.extent == "case", abs(excess), abs(new - old)
-    return Finding(kind, method, where, yardstick.describe(old, new), weight)
+    weight = threshold.extent == "case", abs(excess), abs(new - old)
+    return Finding(kind, method, where, threshold.describe(old, new), weight)
 
 
 def _slowdown(method: str, pairs: Sequence[_Pair], limit: float) -> Iterator[Finding]:

@@ -24,9 +24,8 @@ _IDENTITY = {
 
 def conflicts(runs: Sequence[Run]) -> Iterator[str]:
     """Each reason not to join these runs."""
-    for (first, old), (second, new) in combinations(
-        zip(runs, map(snapshot_of, runs), strict=True), 2
-    ):
+    snapshots = [(run, snapshot_of(run)) for run in runs]
+    for (first, old), (second, new) in combinations(snapshots, 2):
         found = list(map(str, _mismatches(old, new)))
         found += _renamed(first.manifest, second.manifest)
         for text in dict.fromkeys(found or _disagreements(first, second)):
@@ -50,12 +49,9 @@ def _renamed(first: Manifest, second: Manifest) -> Iterator[str]:
     for kind, fields in _IDENTITY.items():
         known = {record.name: record for record in getattr(first, kind)}
         for record in getattr(second, kind):
-            pair = (
-                each.model_dump(include=fields) for each in (known.get(record.name, record), record)
-            )
-            yield from (
-                f"{record.name}: {text}; give one another `label`" for text in differences(*pair)
-            )
+            before = known.get(record.name, record).model_dump(include=fields)
+            for text in differences(before, record.model_dump(include=fields)):
+                yield f"{record.name}: {text}; give one another `label`"
 
 
 def _disagreements(first: Run, second: Run) -> Iterator[str]:

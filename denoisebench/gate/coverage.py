@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from denoisebench.api.errors import BROKEN, Status
 from denoisebench.api.text import counted
-from denoisebench.gate.snapshot import CaseKey, Snapshot
+from denoisebench.gate.records import CaseKey
+from denoisebench.gate.snapshot import Snapshot
 from denoisebench.gate.verdict import Finding, FindingKind, place
 
 # Cases are reported under the first of these that the other run lacks altogether.
@@ -101,6 +102,7 @@ def _why(key: CaseKey, old: Snapshot, new: Snapshot) -> str:
     label = old.methods[key.method].label if key.method in old.methods else key.method
     for (kind, name), reason in new.left_out.items():
         # A swept source's labels start with the label of its entry.
-        if name == label if kind == "denoiser" else key.source.startswith(name):
+        is_cause = name == label if kind == "denoiser" else key.source.startswith(name)
+        if is_cause:
             return f" (the optional {kind} was left out: {reason})"
     return ""

@@ -6,8 +6,7 @@ import math
 import subprocess
 from codecs import BOM_UTF8
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from statistics import fmean
@@ -16,16 +15,11 @@ from typing import Literal, NamedTuple
 from pydantic import ValidationError
 
 from denoisebench.api.errors import InputError
+from denoisebench.api.text import significant
 from denoisebench.gate.files import append_whole
-from denoisebench.gate.snapshot import (
-    NoiseName,
-    Snapshot,
-    Stored,
-    StoredCase,
-    StoredMetric,
-    rounded,
-)
-from denoisebench.gate.tolerances import Yardstick, bounded
+from denoisebench.gate.records import DIGITS, NoiseName, Stored, StoredCase, StoredMetric
+from denoisebench.gate.snapshot import Snapshot
+from denoisebench.gate.tolerances import bounded
 from denoisebench.gate.verdict import place
 from denoisebench.results.manifest import first_fault
 from denoisebench.suite.gate import Gate
@@ -77,37 +71,28 @@ class HistoryEntry(Stored):
         }
 
 
-@dataclass(frozen=True)
-class Event:
-    """Something that happened to a score at the entry numbered `index`."""
-
-    kind: Literal["drop", "gap", "reset"]
-    index: int
-    series: ScoreKey
-    detail: str
-    excess: float = 0.0
-
-
 def entry_of(snapshot: Snapshot, *, commit: str, created: str) -> HistoryEntry:
     """Average a run's cases."""
     groups: defaultdict[tuple[str, str, str, float], list[StoredCase]] = defaultdict(list)
     for case in snapshot.cases:
         groups[case.method, case.source, case.noise, case.level].append(case)
     # Coarse rounding, since a hash has no tolerance for another machine's arithmetic.
-    items = {(i.source, i.item): (i.shape, rounded(i.checksum)) for i in snapshot.items}
-    draws = {d.key: (rounded(d.sigma), round(d.checksum, 2) + 0.0) for d in snapshot.draws}
+    items = {(i.source, i.item): (i.shape, significant(i.checksum, DIGITS)) for i in snapshot.items}
+    draws = {
+        d.key: (significant(d.sigma, DIGITS), round(d.checksum, 2) + 0.0) for d in snapshot.draws
+    }
     means = []
     for (method, source, noise, level), cases in sorted(groups.items()):
         inputs = [(items[source, case.item], draws[case.key[1:]]) for case in cases]
         setup = dict(sorted((snapshot.setup | snapshot.noises.get(noise, {})).items()))
         text = json.dumps([setup, snapshot.sources[source].data_range, inputs])
         scores = {
-            name: rounded(fmean(bounded(case.scores[name], metric) for case in cases))
+            name: significant(fmean(bounded(case.scores[name], metric) for case in cases), DIGITS)
             for name, metric in snapshot.metrics.items()
             if all(math.isfinite(bounded(c.scores.get(name, math.nan), metric)) for c in cases)
         }
         label, key = snapshot.methods[method].label, hashlib.sha256(text.encode()).hexdigest()[:8]
-        means += [
+        means.append(
             Means(
                 method=method,
                 label=label,
@@ -117,7 +102,7 @@ def entry_of(snapshot: Snapshot, *, commit: str, created: str) -> HistoryEntry:
                 inputs=key,
                 scores=scores,
             )
-        ]
+        )
     return HistoryEntry(
         denoisebench_history=2 if snapshot.noises else 1,
         commit=commit,
@@ -182,37 +167,3 @@ def current_commit() -> str:
         return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
     except (OSError, subprocess.CalledProcessError):
         raise InputError("git knows no commit here; name one with --commit") from None
-
-
-def events(entries: Sequence[HistoryEntry]) -> list[Event]:
-    """Every drop, gap and change of inputs, by commit and then worst first."""
-    every = sorted({series for entry in entries for series in entry.series})
-    found = [event for series in every for event in _follow(series, entries)]
-    return sorted(found, key=lambda event: (event.index, -event.excess))
-
-
-def _follow(series: ScoreKey, entries: Sequence[HistoryEntry]) -> Iterator[Event]:
-    # Measuring from the best score since the last drop also catches a slide in small steps.
-    # It is kept for each footing, so that a run in which a case crashed hides no drop after it.
-    bests: dict[str, tuple[float, str]] = {}
-    previous = None
-    for index, entry in enumerate(entries):
-        if (means := entry.series.get(series)) is None:
-            if index and series in entries[index - 1].series:
-                yield Event("gap", index, series, f"{series.metric} has no score")
-            continue
-        score, metric = means.scores[series.metric], entry.metrics[series.metric]
-        yardstick = Yardstick.of(
-            entry.gate, "mean", series.metric, metric, series.method, means.label
-        )
-        footing = means.inputs + metric.model_dump_json()
-        if previous not in (None, footing):
-            yield Event("reset", index, series, "its cases, data, noise or protocol changed")
-        previous = footing
-        best, best_commit = bests.get(footing, (score, entry.commit))
-        if (excess := yardstick.excess(best, score)) > 0:
-            detail = f"since {best_commit}, {yardstick.describe(best, score)}"
-            yield Event("drop", index, series, detail, excess)
-        elif yardstick.loss(best, score) > 0:
-            continue
-        bests[footing] = score, entry.commit

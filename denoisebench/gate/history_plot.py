@@ -11,8 +11,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from denoisebench.api.errors import InputError
+from denoisebench.gate.events import Event
 from denoisebench.gate.files import write_whole
-from denoisebench.gate.history import Event, HistoryEntry, ScoreKey
+from denoisebench.gate.history import HistoryEntry, ScoreKey
 from denoisebench.gate.verdict import place
 from denoisebench.report import style
 from denoisebench.report.escape import plain

@@ -8,7 +8,8 @@ import click
 
 from denoisebench.api.errors import ExitCode
 from denoisebench.api.text import counted
-from denoisebench.gate.history import Event, HistoryEntry
+from denoisebench.gate.events import Event
+from denoisebench.gate.history import HistoryEntry
 from denoisebench.gate.verdict import Finding, FindingKind, Verdict
 from denoisebench.report.escape import markdown, plain
 

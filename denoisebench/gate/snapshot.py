@@ -4,108 +4,26 @@ import json
 import math
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from denoisebench.api.errors import Status
-from denoisebench.api.traits import Direction
+from denoisebench.api.text import significant
+from denoisebench.gate.records import (
+    DIGITS,
+    CaseKey,
+    Stored,
+    StoredCase,
+    StoredDraw,
+    StoredItem,
+    StoredMethod,
+    StoredMetric,
+    StoredSource,
+)
 from denoisebench.results.manifest import Manifest, NoiseRecord
 from denoisebench.results.run import Run
 from denoisebench.suite.gate import Gate
-
-
-class CaseKey(NamedTuple):
-    """What identifies a case."""
-
-    method: str
-    source: str
-    item: str
-    level: float
-    repeat: int
-    noise: str = ""
-    """Empty for real noise, and in a suite with only one."""
-
-
-NoiseName = Annotated[str, Field(exclude_if=lambda name: not name)]
-
-
-class Stored(BaseModel):
-    """Part of a stored format. An infinite score is written as text, which keeps the JSON valid."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, ser_json_inf_nan="strings")
-
-
-class StoredMetric(Stored):
-    """A metric, as a baseline or a history holds it."""
-
-    use: str
-    params: dict[str, Any]
-    better: Direction
-    unit: str
-
-
-class StoredMethod(Stored):
-    """A denoiser, as a baseline holds it."""
-
-    label: str
-    use: str
-    params: dict[str, Any]
-    tuning: str
-
-
-class StoredSource(Stored):
-    """A source, as a baseline holds it."""
-
-    use: str
-    params: dict[str, Any]
-    data_range: tuple[float, float] | None
-    estimated: bool = Field(default=False, exclude_if=lambda estimated: not estimated)
-    """It has no clean data, so its scores are estimates."""
-
-
-class StoredItem(Stored):
-    """Enough of a clean item to tell whether it has changed."""
-
-    source: str
-    item: str
-    shape: tuple[int, ...]
-    checksum: float
-    sha256: str
-
-
-class StoredDraw(Stored):
-    """The noise that every method met on one item."""
-
-    source: str
-    noise: NoiseName = ""
-    item: str
-    level: float
-    repeat: int
-    sigma: float
-    checksum: float
-
-    @property
-    def key(self) -> tuple[Any, ...]:
-        """That of each case on it, less the method."""
-        return self.source, self.item, self.level, self.repeat, self.noise
-
-
-class StoredCase(Stored):
-    """The scores of one case, less any that is empty."""
-
-    method: str
-    source: str
-    noise: NoiseName = ""
-    item: str
-    level: float
-    repeat: int
-    scores: dict[str, float]
-    seconds: float | None = None
-
-    @property
-    def key(self) -> CaseKey:
-        return CaseKey(self.method, self.source, self.item, self.level, self.repeat, self.noise)
 
 
 class Snapshot(Stored):
@@ -198,11 +116,13 @@ def snapshot_of(run: Run) -> Snapshot:
                 item=key.item,
                 level=key.level,
                 repeat=key.repeat,
-                sigma=rounded(row["sigma"], 10),
+                sigma=significant(row["sigma"], 10),
                 checksum=round(row["noise_checksum"], 6),
             )
-        if scores := {name: rounded(row[name]) for name in metrics if not math.isnan(row[name])}:
-            seconds = rounded(row["seconds"], 3) if key.method in timed else None
+        if scores := {
+            name: significant(row[name], DIGITS) for name in metrics if not math.isnan(row[name])
+        }:
+            seconds = significant(row["seconds"], 3) if key.method in timed else None
             cases[key] = StoredCase(**key._asdict(), scores=scores, seconds=seconds)
     has_estimates = any(source.estimated for source in manifest.sources)
     return Snapshot(
@@ -223,11 +143,6 @@ def snapshot_of(run: Run) -> Snapshot:
     )
 
 
-def rounded(value: float, digits: int = 6) -> float:
-    """Keep a few significant digits, so that another machine's rounding stays out of diffs."""
-    return float(f"{value:.{digits}g}")
-
-
 def _settings(noise: NoiseRecord) -> dict[str, Any]:
     # Levels are left out, as adding one only adds cases.
     settings = noise.model_dump(mode="json", exclude={"name", "levels", "swept"})
@@ -237,7 +152,7 @@ def _settings(noise: NoiseRecord) -> dict[str, Any]:
 def _items(manifest: Manifest) -> Iterator[StoredItem]:
     for source in manifest.sources:
         for name, item in source.items.items():
-            hashes = {"checksum": rounded(item.checksum, 13), "sha256": item.sha256[:16]}
+            hashes = {"checksum": significant(item.checksum, 13), "sha256": item.sha256[:16]}
             yield StoredItem.model_validate(dict(item, source=source.label, item=name) | hashes)
 
 

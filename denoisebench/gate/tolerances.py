@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Literal, Self
 
 from denoisebench.api.errors import InputError, did_you_mean
-from denoisebench.gate.snapshot import Snapshot, StoredMetric
+from denoisebench.gate.records import StoredMetric
+from denoisebench.gate.snapshot import Snapshot
 from denoisebench.suite.gate import Allowance, Gate, Tolerance
 
 Extent = Literal["case", "mean"]
@@ -21,8 +22,8 @@ _EXACT_ERROR = 1e-25
 
 
 @dataclass(frozen=True)
-class Yardstick:
-    """Measures changes in one method's scores on one metric."""
+class Threshold:
+    """How far one method's scores may move on one metric, by the tolerance that fits best."""
 
     name: str
     metric: StoredMetric

@@ -13,7 +13,7 @@ _LEAST_CONTRAST = 1.5
 def counts_in_signal(survey: Survey) -> NoiseModel | None:
     """Bare counts, if second differences are as large as those imply, on the peaks and off them."""
     step = survey.levels.step
-    if survey.axes > 1 or len(survey.y) < _LEAST_SAMPLES or not step or survey.levels.values[0] < 0:
+    if survey.axes > 1 or len(survey.y) < _LEAST_SAMPLES or not survey.levels.may_be_counts:
         return None
     runs = survey.cut(3, limit=30_000, least_step=1)[:, 0]
     levels, bends = runs.mean(axis=1), runs @ [1, -2, 1]

@@ -21,7 +21,6 @@ _GROUP_SIZE = 60
 # many standard errors of a patch's mean the groups must span.
 _WHITE_SHARES = {1: (0.3, 0.75), 2: (0.08, 0.75)}
 _LEAST_SPAN = {1: 6, 2: 2.5}
-_MAX_SPREAD = 2.5
 _TEXTURE_ERROR = 0.05  # what texture leaves in a group's variance, however many patches it has
 _MAX_MISFIT = 2.5
 # How many times the greatest variance must be the least. A line needs less evidence than a curve.
@@ -98,7 +97,7 @@ def _fitted(survey: Survey, whole: list[Quiet], textured: list[Quiet]) -> NoiseM
 def _bare_counts(survey: Survey, points: _Points) -> NoiseModel | None:
     """Counts with no read noise are multiples of a photon's size, which is then known exactly."""
     step = survey.levels.step
-    if not step or survey.levels.values[0] < 0 or not len(points.mean):
+    if not survey.levels.may_be_counts or not len(points.mean):
         return None
     model = _photon_model(step, 0.0, survey.patches.mean)
     # One group of bright patches could match by chance.
@@ -159,7 +158,7 @@ def _measure_groups(survey: Survey) -> tuple[list[Quiet], list[Quiet], list[Quie
     for members in np.split(order, place.searchsorted(np.linspace(0, 2, count + 1)[1:-1])):
         if len(members) >= _GROUP_SIZE / 2:
             quiet, is_whole = patches[members].quiet(), is_clipped[members].mean() <= 0.1
-            if least < quiet.share < most and quiet.spread < _MAX_SPREAD:
+            if least < quiet.share < most and quiet.is_even:
                 (whole if is_whole else clipped).append(quiet)
             elif is_whole and quiet.share <= least:
                 textured.append(quiet)

@@ -54,7 +54,7 @@ class _Evidence:
     kurtosis: float
     coarse_kurtosis: float
     skewness: float
-    stake: float
+    contrast_share: float
     """The share of the picture's contrast that is lost if this is wrongly taken for noise."""
 
     @classmethod
@@ -79,7 +79,7 @@ class _Evidence:
             kurtosis=spectrum.moment(4, lag=2).min(),
             coarse_kurtosis=spectrum.moment(4, lag=4).min(),
             skewness=abs(spectrum.moment(3, lag=2).mean()),
-            stake=np.sqrt(spectrum.band(LOWEST).mean()) / survey.tiles.std(),
+            contrast_share=np.sqrt(spectrum.band(LOWEST).mean()) / survey.tiles.std(),
         )
 
     @property
@@ -95,18 +95,18 @@ class _Evidence:
         # with a shoulder there is coarse, and leaves the finest scales to the picture.
         if self.middle_fall - 2 * self.low_fall > 6:
             return self.top_fall > 2 and self.coarse_kurtosis < 3.6
-        is_film_grain = self.top_fall < 2.5 and self.stake < 0.15
+        is_film_grain = self.top_fall < 2.5 and self.contrast_share < 0.15
         is_normal = self.kurtosis < 3.25 and self.skewness < 0.1
         return is_normal and self.low_fall < 5 and not is_film_grain
 
     @property
     def lacks_a_floor(self) -> bool:
-        """Whether the spectrum falls too far for white noise, by enough for the stake."""
+        """Whether the spectrum falls too far for white noise: the further, the more is at risk."""
         if self.white_share > 0.0005:
             return False
         # Noise is symmetric, and light and shade are not.
-        is_symmetric = self.skewness * self.stake < 0.035 and self.kurtosis < 12
-        return self.top_fall > (1.2 + 3 * self.stake if is_symmetric else 7.7)
+        is_symmetric = self.skewness * self.contrast_share < 0.035 and self.kurtosis < 12
+        return self.top_fall > (1.2 + 3 * self.contrast_share if is_symmetric else 7.7)
 
     @property
     def outweighs_texture(self) -> bool:
@@ -116,7 +116,7 @@ class _Evidence:
         """
         tails = decibels(max(self.kurtosis, 3), 3)
         signs = (self.gap + tails) / 2 + self.texture_direction
-        return self.patch_fall > 1 + signs + 10 * self.stake
+        return self.patch_fall > 1 + signs + 10 * self.contrast_share
 
     @property
     def texture_direction(self) -> float:
@@ -128,4 +128,4 @@ class _Evidence:
         """The share of the power that is left when texture has had what its signs suggest."""
         excess = max(0.6 * self.texture_direction + 0.4 * self.gap - 1.6, 0)
         # Faint noise is given the benefit of the doubt, as little is lost if it is detail.
-        return float(10 ** (-excess * min(1, self.stake / 0.1) / 10))
+        return float(10 ** (-excess * min(1, self.contrast_share / 0.1) / 10))

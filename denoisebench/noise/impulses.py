@@ -70,7 +70,8 @@ def _share_hit(survey: Survey, ends: FloatArray) -> float:
         if hits.sum() < max(_LEAST_HITS, _LEAST_RATE * len(hits)):
             return 0.0
         rates.append(float(hits.mean()))
-        sure_rates += rates[-1:] * int(is_sure)
+        if is_sure:
+            sure_rates.append(rates[-1])
     is_balanced = min(rates) > max(sure_rates, default=np.inf) / 4
     return min(2 * float(np.mean(sure_rates)), 0.99) if is_balanced else 0.0
 

@@ -11,14 +11,14 @@ from functools import cache, reduce
 import numpy as np
 from numpy.typing import NDArray
 
-from denoisebench.api.arrays import FloatArray
-from denoisebench.noise.tiles import Mask
+from denoisebench.api.arrays import FloatArray, Mask
 
 SIDE = {1: 16, 2: 8}
 """A patch's side, by the number of axes."""
 
 _ROUNDING = 1e-28  # the power that floating point alone leaves in values of about 1
 _LEAST_PATCHES = 40
+_MOST_SPREAD = 2.5
 _OVERLAP = 2.5  # this many neighbouring patches tell as much as one that stands alone
 # Where texture and detail start, as a sum of a cosine's frequencies along the axes.
 _TEXTURE_FROM = 2
@@ -40,6 +40,11 @@ class Quiet:
     if there is nothing else, as chance alone makes the other half look textured."""
     spread: float
     """The variance of their `detail`, relative to what Gaussian noise would give."""
+
+    @property
+    def is_even(self) -> bool:
+        """Whether their detail varies about as little as Gaussian noise makes it."""
+        return self.spread < _MOST_SPREAD
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from denoisebench.api.arrays import FloatArray
+from denoisebench.api.arrays import FloatArray, Mask
 from denoisebench.noise import fourier
 from denoisebench.noise.fourier import LOWEST
-from denoisebench.noise.tiles import Mask, to_opponent
+from denoisebench.noise.tiles import to_opponent
 
 HIGH_PASS = 0.6
 """Detail only adds power, so a band this far below the top one cannot hold white noise."""

@@ -4,9 +4,9 @@ from functools import cached_property
 
 import numpy as np
 
-from denoisebench.api.arrays import FloatArray
+from denoisebench.api.arrays import FloatArray, Mask
 from denoisebench.noise.patches import SIDE, Patches
-from denoisebench.noise.tiles import Mask, cut_tiles, share_in_each, to_opponent
+from denoisebench.noise.tiles import cut_tiles, share_in_each, to_opponent
 
 _MAX_SAMPLES = 100_000
 _MAX_PATCHES = 24_000
@@ -28,6 +28,11 @@ class Levels:
         is_piled = self.counts > 3 + samples.size / 2000
         self.floor = self.values[0] if is_piled[0] else -np.inf
         self.ceiling = self.values[-1] if is_piled[-1] else np.inf
+
+    @property
+    def may_be_counts(self) -> bool:
+        """Whether the values are quantised, and none is negative."""
+        return bool(self.step and self.values[0] >= 0)
 
     def are_clipped(self, tiles: FloatArray) -> Mask:
         """For each tile, whether it touches the floor or ceiling often enough to lose noise."""

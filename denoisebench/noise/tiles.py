@@ -1,16 +1,12 @@
 """Cutting a bounded number of small pieces from a signal or an image."""
 
 from math import ceil, prod
-from typing import TypeAlias
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
-from denoisebench.api.arrays import FloatArray
+from denoisebench.api.arrays import FloatArray, Mask
 from denoisebench.api.colours import OPPONENT
-
-Mask: TypeAlias = NDArray[np.bool_]
 
 
 def cut_tiles(y: FloatArray, side: int, *, limit: int, least_step: int) -> FloatArray:

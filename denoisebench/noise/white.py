@@ -10,7 +10,6 @@ from denoisebench.noise.white_signal import NORMAL_MAD, signal_variance
 _LEAST_SAMPLES = 64
 _LEAST_TILES = 20
 _LEAST_VARYING = 0.02  # the share of samples that differ from their neighbour
-_MOST_SPREAD = 2.5
 _ROUNDING = 1e-14
 _NOISY_SHARE = 0.1
 _TELLING_SHARE = 0.003  # of patches that look like white noise alone
@@ -38,7 +37,7 @@ def white_variance(survey: Survey) -> float:
         return 0.0
     quiet = patches.quiet()
     # Where little varies, it may be the edges of a clean drawing, or noise inside a mask.
-    looks_like_noise = quiet.share > _NOISY_SHARE and quiet.spread < _MOST_SPREAD
+    looks_like_noise = quiet.share > _NOISY_SHARE and quiet.is_even
     is_noisy = varying > 2 * _NOISY_SHARE or looks_like_noise
     return _beneath_texture(quiet) if is_noisy else 0.0
 

@@ -9,10 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from denoisebench.api.arrays import FloatArray
+from denoisebench.api.arrays import FloatArray, Mask
 from denoisebench.noise import fourier
 from denoisebench.noise.survey import Survey
-from denoisebench.noise.tiles import Mask
 
 NORMAL_MAD = 0.6744897501960817
 
@@ -83,12 +82,12 @@ def beneath_a_walk(frequency: FloatArray, power: FloatArray, error: FloatArray) 
     weighted = terms * (power.max() / (power * error))[:, None]
     inverse = np.linalg.pinv(weighted)
     white, walk = fit = inverse @ (1 / error)
-    doubt, walk_doubt = np.linalg.norm(inverse, axis=1)
+    white_error, walk_error = np.linalg.norm(inverse, axis=1)
     misfit = np.mean((weighted @ fit - 1 / error) ** 2)
-    if misfit > 3 or white < -3 * doubt or walk < 3 * walk_doubt:
+    if misfit > 3 or white < -3 * white_error or walk < 3 * walk_error:
         return None
-    variance = float(max(white, doubt) * power.max())
-    return Measure(variance, variance + _CAUTION * doubt * power.max())
+    variance = float(max(white, white_error) * power.max())
+    return Measure(variance, variance + _CAUTION * white_error * power.max())
 
 
 def _spectral_measures(survey: Survey, samples: int) -> Iterator[Measure]:

@@ -13,7 +13,7 @@ from pydantic import ValidationError
 
 from denoisebench.api.errors import InputError
 from denoisebench.results.manifest import FORMAT_VERSION, Manifest, first_fault
-from denoisebench.results.migration import with_bounds, with_named_noise
+from denoisebench.results.migration import with_bounds, with_named_noise, with_noise_and_box
 from denoisebench.results.publish import MANIFEST
 from denoisebench.results.run import Preview, Run
 from denoisebench.results.table import read_table, write_table
@@ -90,15 +90,13 @@ def _read_manifest(path: Path) -> Manifest:
 def _read_previews(path: Path, results: pd.DataFrame) -> list[Preview]:
     previews = []
     with path.open("rb") as file, np.load(file) as stored:
-        for number, (source, item, level, methods, *named) in enumerate(
-            json.loads(str(stored["index"]))
-        ):
+        for number, entry in enumerate(json.loads(str(stored["index"]))):
+            source, item, level, methods, noise, crop = with_noise_and_box(entry, results)
             clean, noisy, *stack = stored[f"arr_{number}"]
-            noise = named[0] if named else results["noise"][results["source"] == source].min()
             estimates = dict(zip(methods, stack, strict=True))
-            box = Crop(**named[1]) if named[1:] and named[1] else None
+            box = Crop(**crop) if crop else None
             whole = stored[f"whole_{number}"].astype(float) if box else None
             previews.append(
-                Preview(source, item, level, clean, noisy, estimates, str(noise), box, whole)
+                Preview(source, item, level, clean, noisy, estimates, noise, box, whole)
             )
     return previews

@@ -5,7 +5,6 @@ that ended on a bound only in the rows' messages. Up to version 2, every score w
 """
 
 import re
-from itertools import product
 from typing import Any
 
 import pandas as pd
@@ -22,10 +21,9 @@ def with_named_noise(stored: dict[str, Any]) -> dict[str, Any]:
     if stored["format_version"] > 1:
         return stored
     noise = stored["noise"]
-    for record, field in [
-        *product(stored["metrics"], ["name"]),
-        *product(stored["expect"], ["metric"]),
-    ]:
+    fields = [(each, "name") for each in stored["metrics"]]
+    fields += [(each, "metric") for each in stored["expect"]]
+    for record, field in fields:
         record[field] = _NOISE_METRIC if record[field] == "noise" else record[field]
     return stored | {"noises": [noise | {"name": noise["use"]}] if noise else []}
 
@@ -57,3 +55,10 @@ def with_bounds(manifest: Manifest, results: pd.DataFrame) -> Manifest:
         for name in re.findall(r"the best (\S+) is the \w+ bound of its range", message)
     }
     return manifest.model_copy(update={"format_version": FORMAT_VERSION, "bounds": sorted(bounds)})
+
+
+def with_noise_and_box(entry: list[Any], results: pd.DataFrame) -> list[Any]:
+    """An entry of any index of previews: its source, item, level, methods, noise and box."""
+    if len(entry) == 4:
+        entry = [*entry, str(results["noise"][results["source"] == entry[0]].min())]
+    return entry if len(entry) == 6 else [*entry, None]

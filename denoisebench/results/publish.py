@@ -40,7 +40,7 @@ def scratch_for(folder: Path) -> tempfile.TemporaryDirectory[str]:
     """A temporary folder on the same disk, from which files move with no need of space."""
     parent = folder if folder.is_dir() else folder.absolute().parent
     parent.mkdir(parents=True, exist_ok=True)
-    _sweep(parent)
+    _remove_abandoned(parent)
     return tempfile.TemporaryDirectory(prefix=_STAGING, dir=parent)
 
 
@@ -63,12 +63,12 @@ def publish(
                 if not folder.exists():
                     staging.rename(folder)
                     return
-            _merge(staging, folder, names, kept)
+            _replace_files(staging, folder, names, kept)
     except OSError as error:
         raise InputError(f"cannot write the run to {folder}: {error.strerror or error}") from None
 
 
-def _merge(staging: Path, folder: Path, names: list[str], kept: Sequence[str]) -> None:
+def _replace_files(staging: Path, folder: Path, names: list[str], kept: Sequence[str]) -> None:
     ours = _ours(folder)
     _refuse_foreign(folder, set(names) - ours)
     outdated = ours - {*names, *kept}
@@ -110,7 +110,7 @@ def _refuse_foreign(folder: Path, names: Iterable[str]) -> None:
             )
 
 
-def _sweep(parent: Path) -> None:
+def _remove_abandoned(parent: Path) -> None:
     """Remove what a killed run left staged. Another machine's run may be staging there now."""
     for path in parent.glob(f"{_STAGING}*"):
         with suppress(OSError):

@@ -72,9 +72,8 @@ def _read_texts(path: Path, wanted: Sequence[str]) -> pd.DataFrame:
         raise ValueError("its first row must name the columns, separated by commas")
     if (twice := names[names.duplicated() & names.isin(wanted)]).size:
         raise ValueError(f"it has two columns named {twice.iloc[0]!r}")
-    frame = (
-        cells.iloc[1:].set_axis(names.tolist(), axis="columns").loc[:, names.isin(wanted).tolist()]
-    )
+    rows = cells.iloc[1:].set_axis(names.tolist(), axis="columns")
+    frame = rows.loc[:, names.isin(wanted).tolist()]
     return frame[(frame != "").any(axis="columns")]
 
 

@@ -28,7 +28,7 @@ def level_for_risk(noise: NoiseModel, y: FloatArray) -> tuple[NoiseModel, float]
     correlation = noise.correlation
     if correlation is None or correlation.shape == (1, 1, 3, 3):
         _require_floor(noise, y)
-        return noise, _white_doubt(noise, y)
+        return noise, _white_level_error(noise, y)
     if correlation.ndim == 4:
         colours = correlation[len(correlation) // 2, correlation.shape[1] // 2]
         if colours[np.triu_indices(3, 1)].mean() > _SHARED_COLOURS:
@@ -50,7 +50,7 @@ def _require_floor(noise: NoiseModel, y: FloatArray) -> None:
         raise Skip("it shows no white noise, and any other cannot be told from the signal")
 
 
-def _white_doubt(noise: NoiseModel, y: FloatArray) -> float:
+def _white_level_error(noise: NoiseModel, y: FloatArray) -> float:
     """A signal's estimate errs by chance, and an image's by the detail that passes for noise."""
     if y.ndim == 1:
         return math.hypot(0.02, (7 / y.size) ** 0.5) * (1.5 if noise.depends_on_signal else 1)

@@ -41,9 +41,9 @@ class NoiseField:
             variance = noise.photon * y + noise.read_noise**2
         else:
             variance = noise.variance_at(y)
-        is_clipped = (y <= levels.floor * survey.unit) | (y >= levels.ceiling * survey.unit)
-        has_few_levels = len(levels.values) < 8  # Then its ends are full without any clipping.
-        variance[_is_blank(y) | (is_clipped & (not has_few_levels))] = 0
+        variance[_is_blank(y)] = 0
+        if len(levels.values) >= 8:  # With fewer, the ends are full without any clipping.
+            variance[(y <= levels.floor * survey.unit) | (y >= levels.ceiling * survey.unit)] = 0
         self.power = max(float(variance.mean()), 0.0)
         self._deviation = np.sqrt(np.maximum(variance, 0, out=variance), out=variance)
         self._kernel = None if noise.correlation is None else _square_root(noise.correlation)
@@ -106,9 +106,8 @@ def _is_blank(y: FloatArray) -> np.ndarray:
     side = _BLANK_SIDES[len(axes)]
     if np.count_nonzero(np.diff(y, axis=axes[-1]) == 0) < side:
         return np.zeros(y.shape, bool)
-    is_flat = ndimage.maximum_filter(y, side, axes=axes) == ndimage.minimum_filter(
-        y, side, axes=axes
-    )
+    greatest = ndimage.maximum_filter(y, side, axes=axes)
+    is_flat = greatest == ndimage.minimum_filter(y, side, axes=axes)
     return np.asarray(ndimage.maximum_filter(is_flat, side, origin=-1, axes=axes))
 
 

@@ -48,7 +48,7 @@ class RiskEstimator:
             raise Skip(f"a σ of {noise.sigma:.0e} cannot be squared, so the data needs rescaling")
         if noise.impulses:
             raise Skip("under impulse noise, an estimate needs a second capture")
-        noise, self._doubt = level_for_risk(noise, y)
+        noise, self._level_error = level_for_risk(noise, y)
         field = NoiseField(y, noise, np.random.default_rng(seed))
         if not field.power:
             raise Skip("no noise was found")
@@ -57,7 +57,7 @@ class RiskEstimator:
         self._y, self._power, self._size, self._draw = y, field.power, field.size, field.draw()
         self._signs = field.signs(y.shape)
         # A level that was estimated has already met the chance in this draw's power.
-        self._shared_error = max(self._doubt * field.power, power_error(self._draw))
+        self._shared_error = max(self._level_error * field.power, power_error(self._draw))
 
     def __call__(
         self, denoise: Callable[[FloatArray], ArrayLike], estimate: ArrayLike | None = None
@@ -86,6 +86,6 @@ class RiskEstimator:
             mse=residual + 2 * passed - self._power,
             noise_power=self._power,
             shared_error=self._shared_error,
-            model_error=2 * self._doubt * passed,
+            model_error=2 * self._level_error * passed,
             random_errors=errors.tolist(),
         )

@@ -41,8 +41,8 @@ TINY: dict[Layout, list[Shape]] = {
 }
 
 
-class Material(NamedTuple):
-    """A family of clean items, of the usual shape for their layout."""
+class Family(NamedTuple):
+    """Clean items of one sort, of the usual shape for their layout."""
 
     draw: Callable[[np.random.Generator], FloatArray]
     layout: Layout
@@ -50,16 +50,16 @@ class Material(NamedTuple):
     model: object
 
 
-def plain_materials(layout: Layout, model: object, *, is_large: bool = False) -> list[Material]:
+def plain_families(layout: Layout, model: object, *, is_large: bool = False) -> list[Family]:
     """Three families, so that a denoiser made for any one of them can show its worth."""
     shape = (LARGE if is_large else USUAL)[layout]
     return [
-        Material(partial(draw, shape), layout, (0.0, 1.0), model)
+        Family(partial(draw, shape), layout, (0.0, 1.0), model)
         for draw in (_steps, _smooth, _spikes)
     ]
 
 
-def modelled_materials(registry: Registry) -> Iterator[tuple[str, Material]]:
+def modelled_families(registry: Registry) -> Iterator[tuple[str, Family]]:
     """The signals of each installed synthetic source that has a probability model."""
     for listing in registry.listings("source"):
         made = None
@@ -69,7 +69,7 @@ def modelled_materials(registry: Registry) -> Iterator[tuple[str, Material]]:
             if {"length", "count"} <= source.parameters.keys():
                 made = Method.of(source, {"length": USUAL["signal"][0]}).bind(None, 0)()
         if isinstance(made, Synthetic) and made.model is not None:
-            yield listing.name, Material(made.draw, "signal", made.data_range, made.model)
+            yield listing.name, Family(made.draw, "signal", made.data_range, made.model)
 
 
 def _smooth(shape: Shape, rng: np.random.Generator) -> FloatArray:

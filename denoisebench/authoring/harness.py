@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from denoisebench.api.arrays import FloatArray
-from denoisebench.authoring.materials import Material
+from denoisebench.authoring.families import Family
 from denoisebench.components.component import Component
 from denoisebench.evaluation.draw import draw
 from denoisebench.evaluation.evaluate import evaluate, measure
@@ -23,33 +23,33 @@ _TRAINING_SAMPLES = 100_000
 
 
 @dataclass(frozen=True)
-class Probe:
+class Harness:
     """A component, set up on first use for one family of data."""
 
     component: Component
     params: Mapping[str, Any]
-    material: Material
+    family: Family
 
     @cached_property
     def clean(self) -> FloatArray:
-        return self.material.draw(np.random.default_rng(1))
+        return self.family.draw(np.random.default_rng(1))
 
     @cached_property
     def method(self) -> Method:
-        training, material = None, self.material
+        training, family = None, self.family
         if self.component.fit and self.component.traits.train != "optional":
             rng = np.random.default_rng(2)
-            training = [material.draw(rng) for _ in range(_TRAINING_SAMPLES // self.clean.size)]
+            training = [family.draw(rng) for _ in range(_TRAINING_SAMPLES // self.clean.size)]
         sample = self._sample(self.clean, None, SIGMA)
         noise = partial(TrainingNoise.like, sample, training or ())
         return Method.of(
-            self.component, self.params, training, noise, model=material.model, **self._facts
+            self.component, self.params, training, noise, model=family.model, **self._facts
         )
 
     @cached_property
     def _facts(self) -> dict[str, Any]:
-        rate = _SAMPLE_RATE if self.material.layout == "signal" else None
-        return {"data_range": self.material.data_range, "sample_rate": rate}
+        rate = _SAMPLE_RATE if self.family.layout == "signal" else None
+        return {"data_range": self.family.data_range, "sample_rate": rate}
 
     def __call__(self, clean: FloatArray, sigma: float = SIGMA) -> FloatArray:
         """What the component gives for an item at a noise level."""
@@ -68,8 +68,8 @@ class Probe:
 
     def drawn(self, clean: FloatArray, sigma: float = SIGMA) -> Sample:
         """The sample that a noise makes of an item."""
-        item = Item("", clean, self.material.layout, **self._facts)
-        return draw(item, Coordinates(sigma=sigma), self.method, Protocol(), self.material.model)
+        item = Item("", clean, self.family.layout, **self._facts)
+        return draw(item, Coordinates(sigma=sigma), self.method, Protocol(), self.family.model)
 
     def told(self, noise: NoiseModel) -> FloatArray:
         """A denoiser's output when it is told of this noise."""
@@ -81,7 +81,7 @@ class Probe:
         return measure(self.method, self._sample(noisy(clean, sigma), clean, sigma), estimate)
 
     def _sample(self, y: FloatArray, clean: FloatArray | None, sigma: float) -> Sample:
-        layout, model = self.material.layout, self.material.model
+        layout, model = self.family.layout, self.family.model
         return Sample(y, clean, layout, NoiseModel(sigma), model=model, **self._facts)
 
 
