@@ -9,7 +9,8 @@ from typing import Literal
 import numpy as np
 
 from denoisebench.analysis.gap import gap_to_optimum
-from denoisebench.analysis.scores import Scores, Standing, tabulate
+from denoisebench.analysis.scores import Scores, tabulate
+from denoisebench.analysis.standing import Standing
 from denoisebench.analysis.statistics import mean
 from denoisebench.api.columns import REAL_NOISE
 from denoisebench.results.manifest import Manifest
@@ -86,7 +87,7 @@ def judge(manifest: Manifest, scores: Sequence[Scores]) -> list[ExpectedValue]:
     return found
 
 
-def outdoing(
+def quoted_as_better(
     standing: Standing, levels: Sequence[float], quoted: Sequence[ExpectedValue]
 ) -> list[str]:
     """The names of those quoted with a better average than the best that was measured."""

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from denoisebench.analysis.scores import Scores
-from denoisebench.analysis.statistics import Average, Mask
-from denoisebench.api.arrays import FloatArray
+from denoisebench.analysis.standing import Standing
+from denoisebench.analysis.statistics import Average
+from denoisebench.api.arrays import FloatArray, Mask
 
 
 @dataclass(frozen=True)
@@ -28,14 +29,7 @@ class Gap:
 
 def gap_to_optimum(scores: Scores) -> Gap | None:
     """Measure it by a metric in dB or, failing that, by the ratio of an error."""
-    standing = min(
-        scores.standings.values(),
-        key=lambda each: (
-            not each.scored_items,
-            each.metric.unit != "dB",
-            each.metric.better != "lower",
-        ),
-    )
+    standing = min(scores.standings.values(), key=_unsuitability)
     complete = ~np.isnan(standing.average.value) & ~standing.partial
     misled = {each.method for each in scores.told if not each.is_whole_truth}
     optima = [
@@ -60,12 +54,22 @@ def gap_to_optimum(scores: Scores) -> Gap | None:
         unit, estimate = metric.unit, standing.averager.difference(merit[optimum], merit)
     excess = _excess(scores, scores.methods[optimum].name)
     # An optimum that samples is a little worse than the true one, which hides that much of a gap.
-    allowance = 10 * np.log10(1 + excess) * (unit == "dB")
+    allowance = 10 * np.log10(1 + excess) if unit == "dB" else 0.0
     estimate = Average(estimate.value, estimate.low - allowance, estimate.high + allowance)
     return Gap(optimum, metric.name, is_ratio, unit, estimate, known, excess)
 
 
+def _unsuitability(standing: Standing) -> tuple[bool, bool, bool]:
+    """Sorts first the metrics that have scores, then those in dB, and then errors."""
+    metric = standing.metric
+    return not standing.scored_items, metric.unit != "dB", metric.better != "lower"
+
+
 def _excess(scores: Scores, method: str) -> FloatArray:
     here = method, scores.source.label, scores.noise
-    found = {each.level: each.excess for each in scores.manifest.excesses if each[:3] == here}
+    found = {
+        each.level: each.excess
+        for each in scores.manifest.excesses
+        if (each.method, each.source, each.noise) == here
+    }
     return np.array([found.get(level, 0.0) for level in scores.levels])

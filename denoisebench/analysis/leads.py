@@ -15,8 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import bdtr, betainc, comb
 
-from denoisebench.analysis.statistics import TAIL, Average, Averager, Mask, paired
-from denoisebench.api.arrays import FloatArray
+from denoisebench.analysis.statistics import TAIL, Average, Averager, paired
+from denoisebench.api.arrays import FloatArray, Mask
 
 _DRAWS = 4000
 _MOST_UNITS = 200

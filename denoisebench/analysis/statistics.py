@@ -5,15 +5,12 @@ Scores come as arrays whose last two axes are the item and the repeat. NaN is an
 
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Literal, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import bdtrik, stdtrit
 
 from denoisebench.api.arrays import FloatArray
-
-Mask: TypeAlias = NDArray[np.bool_]
 
 ENOUGH_ITEMS = 6
 """The fewest items whose median has a 95% interval."""

@@ -39,12 +39,12 @@ def sweeps(scenarios: Sequence[Scores]) -> Iterator[Sweep]:
         source, noise = scores.source, scores.manifest.noise_named(scores.noise)
         levels = str(scores.levels)  # In a merged run, they may differ along a sweep.
         for name, value in source.swept.items():
-            groups["source", name, _others(source, name), scores.noise, levels].append(
-                (value, scores)
-            )
-        for name, value in noise.swept.items() if noise else ():
-            assert noise is not None
-            groups["noise", name, _others(noise, name), source.name, levels].append((value, scores))
+            along_source = groups["source", name, _others(source, name), scores.noise, levels]
+            along_source.append((value, scores))
+        if noise is not None:
+            for name, value in noise.swept.items():
+                along_noise = groups["noise", name, _others(noise, name), source.name, levels]
+                along_noise.append((value, scores))
     for (kind, name, *_), points in groups.items():
         values, along = zip(*points, strict=True)
         if len(values) > 1:
@@ -67,9 +67,8 @@ def _denoiser_sweeps(
     shared: dict[tuple[str, str], list[Line]] = defaultdict(list)
     for (name, _), indices in points.items():
         if len(indices) > 1:
-            shared[name, json.dumps([methods[i].swept[name] for i in indices])].append(
-                Line(indices)
-            )
+            text = json.dumps([methods[index].swept[name] for index in indices])
+            shared[name, text].append(Line(indices))
     for (name, text), lines in shared.items():
         values = tuple(json.loads(text))
         fixed = [index for index, method in enumerate(methods) if not method.swept]

@@ -28,13 +28,8 @@ def history(
 
     Lists the commits that FILE holds, and under each the scores that dropped there.
     """
-    from denoisebench.gate.history import (
-        append_entry,
-        current_commit,
-        entry_of,
-        events,
-        read_history,
-    )
+    from denoisebench.gate.events import events
+    from denoisebench.gate.history import append_entry, current_commit, entry_of, read_history
     from denoisebench.gate.output import history_as_terminal
     from denoisebench.gate.snapshot import snapshot_of
     from denoisebench.results.folder import read_run

@@ -24,8 +24,8 @@ _BOX = ("white", 1.8), ("#e4002b", 0.8)
 def draw_crops(crops: Crops, dpi: int) -> Sheet:
     """The tiles are in one or two rows, and the whole image is as tall as they are together."""
     tiles, overview = crops.tiles, crops.overview
-    layers = 1 + (tiles[0].residual is not None)
-    rows = 1 + (len(tiles) > _MOST_IN_ONE_ROW[layers])
+    layers = 1 if tiles[0].residual is None else 2
+    rows = 1 if len(tiles) <= _MOST_IN_ONE_ROW[layers] else 2
     columns = math.ceil(len(tiles) / rows)
     shape, whole = _aspect(tiles[0].image), _aspect(overview.image) if overview else 0.0
     # A panorama would leave the tiles no room, so it gets less than their height.

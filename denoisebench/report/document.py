@@ -52,13 +52,14 @@ class Table:
     ) -> str:
         """The notes as one paragraph, with a word on how the best are marked if any are."""
         tones = {part.tone for row in self.rows for cell in row for part in cell.parts}
-        marks = [best * ("best" in tones), second * ("second" in tones)]
+        marks = [best if "best" in tones else "", second if "second" in tones else ""]
         return " ".join(filter(None, [*self.notes[:1], *marks, *self.notes[1:]]))
 
     def spans(self) -> list[tuple[str, range]]:
         """Each heading among the `groups`, with the columns below it."""
         runs = groupby(range(len(self.groups)), self.groups.__getitem__)
-        return [(name, range((own := list(run))[0], own[-1] + 1)) for name, run in runs]
+        listed = ((name, list(run)) for name, run in runs)
+        return [(name, range(columns[0], columns[-1] + 1)) for name, columns in listed]
 
     def stacks(self, index: int) -> list[tuple[Cell, ...]]:
         """A column's first values, then its second values, and so on, with blanks for gaps."""
@@ -117,8 +118,11 @@ def stack_width(cells: Sequence[Cell]) -> int:
     """The characters that these take, one below another."""
     text = max(len(cell.text) for cell in cells)
     aside = max(len(cell.aside) for cell in cells)
-    mark = max(len(cell.mark) or cell.tone == "best" for cell in cells)
-    return text + aside + bool(aside) + mark + (mark > 1)
+    mark = max(len(cell.mark) for cell in cells)
+    if any(cell.tone == "best" for cell in cells):  # A terminal gives it a sign.
+        mark = max(mark, 1)
+    # A space comes before an aside, and before a mark that is a word.
+    return text + (aside + 1 if aside else 0) + (mark + 1 if mark > 1 else mark)
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from denoisebench.cache.keys import key_of
 from denoisebench.report.document import Figure
 
 
-def place(figure: Figure, folder: Path, earlier: Path | None) -> bytes:
+def write_figure(figure: Figure, folder: Path, earlier: Path | None) -> bytes:
     """Write the figure as PNG and PDF, and return the PNG."""
     folder.mkdir(exist_ok=True)
     stamp = key_of(_drawing_code(), _plain(astuple(figure.content)))

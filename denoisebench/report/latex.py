@@ -60,7 +60,7 @@ def _file(comment: str, floats: Sequence[str]) -> str:
 
 
 def _float(kind: str, lines: Sequence[str], *, is_wide: bool) -> str:
-    name = kind + "*" * is_wide
+    name = f"{kind}*" if is_wide else kind
     return "\n".join([rf"\begin{{{name}}}[tp]", r"\centering", *lines, rf"\end{{{name}}}"])
 
 

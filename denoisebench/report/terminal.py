@@ -72,7 +72,8 @@ def _print_table(table: Table, console: Console) -> None:
             console.print(_group_headings(part))
         console.print(grid)
     # Bold does not survive in a log.
-    if legend := table.legend(f"{_BEST} Best.", "The second is underlined." * console.is_terminal):
+    second = "The second is underlined." if console.is_terminal else ""
+    if legend := table.legend(f"{_BEST} Best.", second):
         console.print(Text(plain(legend), "dim"))
 
 

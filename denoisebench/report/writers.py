@@ -8,7 +8,7 @@ from denoisebench.components.hooks import hookimpl
 from denoisebench.report import html, latex, markdown
 from denoisebench.report.document import Block, Document, Figure
 from denoisebench.report.escape import Stems
-from denoisebench.report.gallery import place
+from denoisebench.report.figure_files import write_figure
 from denoisebench.report.sections.outline import compose
 from denoisebench.results.run import Run
 
@@ -26,7 +26,7 @@ class ReportWriter:
         document = _name_files(compose(run)) if self.figures else compose(run).text_only()
         earlier = self.earlier / "figures" if self.earlier else None
         pictures = {
-            each.name: place(each, folder / "figures", earlier) for each in document.figures
+            each.name: write_figure(each, folder / "figures", earlier) for each in document.figures
         }
         texts = {
             "summary.md": markdown.to_markdown(document),

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from denoisebench.analysis.scores import Standing
+from denoisebench.analysis.standing import Standing
 from denoisebench.analysis.statistics import Averager, Basis
 from tests.report.runs import PSNR
 

@@ -6,7 +6,8 @@ import pytest
 import denoisebench
 from denoisebench.gate.baseline import read_baseline, write_baseline
 from denoisebench.gate.comparison import compare
-from denoisebench.gate.history import entry_of, events
+from denoisebench.gate.events import events
+from denoisebench.gate.history import entry_of
 from denoisebench.gate.snapshot import snapshot_of
 from tests.gate.bench import edited, write_project
 

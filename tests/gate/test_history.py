@@ -3,7 +3,8 @@ import subprocess
 
 import pytest
 
-from denoisebench.gate.history import entry_of, events, read_history
+from denoisebench.gate.events import events
+from denoisebench.gate.history import entry_of, read_history
 from denoisebench.gate.snapshot import snapshot_of
 from denoisebench.results.folder import write_run
 from tests.gate.bench import cli, edited, without

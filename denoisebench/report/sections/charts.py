@@ -12,7 +12,7 @@ from denoisebench.analysis.scores import Scores
 from denoisebench.analysis.statistics import mean
 from denoisebench.api.arrays import FloatArray
 from denoisebench.report.document import Axis, Chart, Figure, Series
-from denoisebench.report.sections import quantities, tables, wording
+from denoisebench.report.sections import legends, quantities, wording
 from denoisebench.report.sections.quantities import Quantity
 
 MOST_SERIES = 10
@@ -98,7 +98,7 @@ def _far_behind(
         far = _FAR_SHARE * np.abs(best[np.isfinite(best)]).max()
     else:
         far = 2 * float(np.median(behind))
-    lines = len(ranked) + (quantity.zero is not None)
+    lines = len(ranked) if quantity.zero is None else len(ranked) + 1
     has_constants = any(each.kind == "constant" for each in ranked)
     for count in range(1, (lines + 1) // 2):
         if has_constants and ranked[-count].kind != "constant":  # It is what the chart is about.
@@ -136,7 +136,7 @@ def _against_level(
     others = [*references, *zero_line(scores, quantity)]
     chart, remarks = chart_of(_level_axis(scores), quantity, series, others)
     caption = f"{wording.title(scores)}: {quantity.name} against the noise level."
-    remarks += "".join(f" {note}" for note in tables.uneven_note(scores))
+    remarks += "".join(f" {note}" for note in legends.uneven_note(scores))
     return Figure(f"{kind} {wording.title(scores)}", caption, chart, remarks=remarks)
 
 
@@ -145,9 +145,8 @@ def _references(scores: Scores, context: Sequence[ExpectedValue]) -> list[Series
     for verdict in context:
         entry = verdict.entry
         if verdict.level in scores.levels:
-            groups[entry.denoiser, entry.citation, verdict.is_limit][verdict.level] = (
-                verdict.expected
-            )
+            points = groups[entry.denoiser, entry.citation, verdict.is_limit]
+            points[verdict.level] = verdict.expected
     styles = {method.name: index for index, method in enumerate(scores.methods)}
     series = []
     for (name, _, is_limit), points in list(groups.items())[:MOST_SERIES]:

@@ -29,19 +29,16 @@ def comparison_figure(run: Run, preview: Preview, section: FigureSection) -> Fig
     present = [(m.names, i) for i, m in enumerate(manifest.methods) if m.name in preview.estimates]
     methods = picked(section.denoisers, present)
     if not section.denoisers and len(methods) > MOST_SERIES:
-        methods, remarks = (
-            methods[:MOST_SERIES],
-            f" Only the first {MOST_SERIES} denoisers are shown.",
-        )
+        methods = methods[:MOST_SERIES]
+        remarks = f" Only the first {MOST_SERIES} denoisers are shown."
     content: Crops | Traces
     if preview.noisy.ndim == 1:
         content, more = _traces(run, preview, methods)
     else:
         content, more = _crops(run, preview, section, methods)
     caption = wording.sentence(section.caption or caption)
-    name = (
-        section.label or f"{'preview' if section is UNASKED else f'comparison {item}'} {scenario}"
-    )
+    kind = "preview" if section is UNASKED else f"comparison {item}"
+    name = section.label or f"{kind} {scenario}"
     return Figure(name.removeprefix("fig:"), caption, content, section.label or "", more + remarks)
 
 
@@ -106,9 +103,8 @@ def _crops(
         overview = Overview(label, displayed(preview.whole), shares)
     if any(each.score for each in tiles):
         titles = " / ".join(map(wording.metric_title, metrics))
-        remarks += (
-            f" Below each crop is the {'estimated ' * source.estimated}{titles} of the whole item."
-        )
+        titles = f"estimated {titles}" if source.estimated else titles
+        remarks += f" Below each crop is the {titles} of the whole item."
     if section.residuals and preview.has_clean:
         remarks += " The gray tiles are differences from the clean crop, from −2σ (black) to 2σ."
     elif section.residuals:
@@ -128,7 +124,7 @@ def _scores(
         number = wording.score(value, metric.unit, digits=section.digits.get(metric.name))
         return f"{number} {metric.unit}".strip()
 
-    about = wording.ABOUT * (not preview.has_clean)
+    about = "" if preview.has_clean else wording.ABOUT
     return {
         row["method"]: about + " / ".join(written(row[metric.name], metric) for metric in metrics)
         for row in scored.to_dict("records")

@@ -10,7 +10,7 @@ from denoisebench.analysis.scores import Scores
 from denoisebench.analysis.statistics import mean
 from denoisebench.api.text import counted
 from denoisebench.report.document import Cell, Statement, Table
-from denoisebench.report.sections import tables, wording
+from denoisebench.report.sections import legends, marks, wording
 from denoisebench.results.manifest import Manifest
 
 _MOST_ITEMS = 12
@@ -43,8 +43,8 @@ def difference_table(scores: Scores) -> Table | None:
         behind = wording.estimate_cell(leads[method, 0], metric.unit)
         rows.append(
             [
-                tables.label_cell(scores, method),
-                tables.marked(behind if rows else Cell("first"), standing, method, 0),
+                marks.label_cell(scores, method),
+                marks.with_rank_marks(behind if rows else Cell("first"), standing, method, 0),
                 Cell(f"{removed:.0%}"),
             ]
         )
@@ -54,7 +54,7 @@ def difference_table(scores: Scores) -> Table | None:
         "the error of the estimate, and allow for all the comparisons.",
         "“Removed” is the power that a denoiser took away, as a share of the noise's; more than "
         "100% includes signal.",
-        *tables.mark_notes(rows),
+        *legends.mark_notes(rows),
     ]
     title = f"{wording.title(scores)}: differences in {wording.metric_title(metric)}"
     return Table(title, header, rows, notes)
@@ -81,7 +81,7 @@ def noise_table(scores: Scores) -> Table | None:
         kind = f"{stored['noise']} ({', '.join(details)})" if details else stored["noise"]
         rows.append([*map(Cell, (item, kind, wording.compact(stored["sigma"], 3), basis))])
     header = ["item", "noise", "σ", "scores rest on"]
-    notes = ["Images run from 0 to 1."] * (scores.source.kinds != ["signal"])
+    notes = [] if scores.source.kinds == ["signal"] else ["Images run from 0 to 1."]
     if any(stored["neighbours"] for stored in by_item.values()):
         notes.append("“Neighbours” is the correlation of the noise between samples along a row.")
     if len(by_item) > _MOST_ITEMS:

@@ -9,6 +9,8 @@ from denoisebench.report.document import Cell, Statement, Table, Tone
 from denoisebench.report.sections import wording
 from denoisebench.results.manifest import Manifest
 
+_Place = tuple[str | None, float]
+"""An item, or None for the average, and a level."""
 _MOST_MISSES = 5
 _GAP = "the gap to the optimum"
 _TONES: dict[Outcome, Tone] = {Outcome.MET: "good", Outcome.MISSED: "bad"}
@@ -73,12 +75,11 @@ def _table(manifest: Manifest, verdicts: Sequence[ExpectedValue]) -> Table:
     is_gap = verdicts[0].entry.gap
     quantity = _GAP if is_gap else wording.metric_name(metric)
     unit = "dB" if is_gap else metric.unit
-    sign = wording.ABOUT * metric.estimated
+    sign = wording.ABOUT if metric.estimated else ""
+    heading = quantity if metric.estimated else f"{quantity} as measured"
     # A denoiser with two expectations for one cell gets a second column.
     seen: Counter[object] = Counter()
-    columns: dict[tuple[str, int], dict[tuple[str | None, float], ExpectedValue]] = defaultdict(
-        dict
-    )
+    columns: dict[tuple[str, int], dict[_Place, ExpectedValue]] = defaultdict(dict)
     for verdict in verdicts:
         place = verdict.entry.item, verdict.level
         columns[verdict.entry.denoiser, seen[verdict.entry.denoiser, place]][place] = verdict
@@ -87,15 +88,13 @@ def _table(manifest: Manifest, verdicts: Sequence[ExpectedValue]) -> Table:
     items = list(dict.fromkeys(verdict.entry.item for verdict in verdicts))
     places = dict.fromkeys((verdict.entry.item, verdict.level) for verdict in verdicts)
     labels = ["item", "noise"] if any(items) else ["noise"]
-    rows = [
-        [Cell(item or "all items"), Cell(wording.level_name(manifest, noise, level))][
-            -len(labels) :
-        ]
-        + [_cell(column.get((item, level)), unit, sign) for column in columns.values()]
-        for item, level in sorted(places, key=lambda place: items.index(place[0]))
-    ]
+    rows = []
+    for item, level in sorted(places, key=lambda place: items.index(place[0])):
+        row = [Cell(item or "all items")] if any(items) else []
+        row.append(Cell(wording.level_name(manifest, noise, level)))
+        rows.append(row + [_cell(each.get((item, level)), unit, sign) for each in columns.values()])
     return Table(
-        f"{source}: {quantity}{' as measured' * (not metric.estimated)}, and (as expected)",
+        f"{source}: {heading}, and (as expected)",
         [*labels, *(wording.denoiser_name(manifest, name) for name, _ in columns)],
         rows,
         list(_notes(verdicts)),

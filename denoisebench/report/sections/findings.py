@@ -6,14 +6,16 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from denoisebench.analysis.expectations import ExpectedValue, outdoing
-from denoisebench.analysis.scores import NEGLIGIBLE_DB, Scores, Standing
+from denoisebench.analysis.expectations import ExpectedValue
+from denoisebench.analysis.scores import Scores
+from denoisebench.analysis.standing import NEGLIGIBLE_DB
 from denoisebench.analysis.statistics import Average, Basis
+from denoisebench.api.text import significant
 from denoisebench.report.document import Statement
+from denoisebench.report.sections.legends import better_quoted_note
 from denoisebench.report.sections.no_winner import no_winner
 from denoisebench.report.sections.wording import (
     counts,
-    denoiser_name,
     level_of,
     listed,
     margin,
@@ -32,17 +34,9 @@ def finding(scores: Scores, quoted: Sequence[ExpectedValue]) -> Statement:
     sentences = [
         no_winner(scores) or _winners(scores),
         *_passed_over(scores),
-        *better_quoted(scores, scores.ranking, quoted),
+        *better_quoted_note(scores, scores.ranking, quoted),
     ]
     return Statement(" ".join(sentences), lead=title(scores))
-
-
-def better_quoted(scores: Scores, standing: Standing, quoted: Sequence[ExpectedValue]) -> list[str]:
-    """A sentence, if the best that was measured is not the best that is known."""
-    names = [denoiser_name(scores.manifest, n) for n in outdoing(standing, scores.levels, quoted)]
-    return [f"Only measured scores are ranked: a better one is quoted for {listed(names)}."] * bool(
-        names
-    )
 
 
 def _passed_over(scores: Scores) -> list[str]:
@@ -71,20 +65,20 @@ def _winners(scores: Scores) -> str:
     if clear.any() and close.any():
         where = _where(scores, np.flatnonzero(close).tolist())
         sentences.append(f"The best scores are tied {where}.")
-    if (swamped := _swamped(scores)).size:
+    if (infinite := _decided_by_infinity(scores)).size:
         sentences.append(
-            f"Beware: {_where(scores, swamped.tolist())}, an infinite score decides the "
+            f"Beware: {_where(scores, infinite.tolist())}, an infinite score decides the "
             "best average, whatever the other cases score."
         )
     return " ".join(sentences) or _uncontested(scores)
 
 
-def _swamped(scores: Scores) -> NDArray[np.intp]:
+def _decided_by_infinity(scores: Scores) -> NDArray[np.intp]:
     """The levels at which a winner's average is infinite, though not all of its scores are."""
     standing = scores.ranking
     has_finite = np.isfinite(standing.cases).any(axis=(-1, -2))
-    swamped = standing.best & np.isinf(standing.average.value) & has_finite
-    return np.flatnonzero(swamped.any(axis=0))
+    infinite = standing.best & np.isinf(standing.average.value) & has_finite
+    return np.flatnonzero(infinite.any(axis=0))
 
 
 def _uncontested(scores: Scores) -> str:
@@ -147,7 +141,7 @@ def _test(scores: Scores, levels: Sequence[int], lead: Average) -> str:
 
 def _percent(confidence: float) -> str:
     """As in 95% or 99.3%: what it lacks of 100 has one digit."""
-    lacking = float(f"{100 * (1 - confidence):.1g}")
+    lacking = significant(100 * (1 - confidence), 1)
     return f"{100 - lacking:.10g}%"
 
 

@@ -13,18 +13,17 @@ def no_winner(scores: Scores) -> str | None:
     if standing.risks is None:
         return None
     if not standing.scored_items:
-        return (
-            f"The data supports no ranking: {_why_empty(scores)}" if scores.risk_estimates else None
-        )
+        if not scores.risk_estimates:  # Every case failed or was skipped.
+            return None
+        return f"The data supports no ranking: {_why_empty(scores)}"
     if standing.is_unsupported:
         return (
             "The data supports no ranking: some estimated errors are far below zero, so the noise "
             "is weaker than its model says. Give a second capture, or a lower σ."
         )
     if standing.tied.any():
-        names = (
-            wording.method_name(scores.methods[at]) for at in np.flatnonzero(standing.tied).tolist()
-        )
+        tied = np.flatnonzero(standing.tied).tolist()
+        names = [wording.method_name(scores.methods[at]) for at in tied]
         return f"There is no winner: the estimates cannot tell {wording.listed(names)} apart."
     return None
 

@@ -73,4 +73,6 @@ def _needs(section: PlotSection) -> str:
     axis = "two levels"
     if section.is_of_sweep:
         axis = f"two values of {section.parameter or 'a swept parameter'}"
-    return f"scores at {axis}" + ", and an optimal denoiser" * section.kind.endswith("gap")
+    if section.kind.endswith("gap"):
+        return f"scores at {axis}, and an optimal denoiser"
+    return f"scores at {axis}"

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from denoisebench.analysis.gap import Gap
 from denoisebench.analysis.scores import Scores
-from denoisebench.analysis.statistics import Average, Mask
-from denoisebench.api.arrays import FloatArray
+from denoisebench.analysis.statistics import Average
+from denoisebench.api.arrays import FloatArray, Mask
 from denoisebench.report.sections import wording
 
 LOG_SPAN = 8
@@ -54,10 +55,8 @@ def differences_of(scenarios: Sequence[Scores]) -> list[Quantity]:
     """In each scenario, the ranking metric less that of one method; none if no method will do."""
     first, plain = scenarios[0], list(map(score_of, scenarios))
     is_finite = [each.known & np.isfinite(each.average.value) for each in plain]
-    counts = np.sum(is_finite, axis=(0, 2))
-    chosen = [each.name == first.manifest.report.reference for each in first.methods] & (counts > 0)
-    zero = int(np.lexsort((np.sum(list(map(_places, scenarios)), axis=0), -counts, ~chosen))[0])
-    if not counts[zero]:
+    zero = _reference(scenarios, counts=np.sum(is_finite, axis=(0, 2)))
+    if zero is None:
         return []
     metric, reference = first.ranking.metric, wording.method_name(first.methods[zero])
     values = np.concatenate([q.average.value[at] for q, at in zip(plain, is_finite, strict=True)])
@@ -75,6 +74,14 @@ def differences_of(scenarios: Sequence[Scores]) -> list[Quantity]:
         sign = scores.ranking.sign
         found.append(Quantity(wording.with_unit(name, unit), unit, sign, average, known, zero))
     return found
+
+
+def _reference(scenarios: Sequence[Scores], counts: NDArray[np.intp]) -> int | None:
+    """The suite's choice or else, of the methods with the greatest count of scores, the best."""
+    first, places = scenarios[0], np.sum(list(map(_places, scenarios)), axis=0)
+    scored = np.flatnonzero(counts).tolist()
+    named = [at for at in scored if first.methods[at].name == first.manifest.report.reference]
+    return min(named or scored, key=lambda at: (-counts[at], places[at]), default=None)
 
 
 def _places(scores: Scores) -> FloatArray:

@@ -1,29 +1,29 @@
-"""What a table of the suite's choosing holds: who is compared, at which points, and the cells."""
+"""What a table of the suite's choosing holds: who is compared, and at which points."""
 
-import math
 import sys
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 from typing import NamedTuple, TypeVar
 
-import numpy as np
-import pandas as pd
-
 from denoisebench.analysis.expectations import ExpectedValue, Outcome
-from denoisebench.analysis.scores import Scores, Standing
-from denoisebench.analysis.statistics import mean
-from denoisebench.api.errors import BROKEN
-from denoisebench.report.document import Cell, Tone
-from denoisebench.report.sections import tables, wording
+from denoisebench.analysis.scores import Scores
+from denoisebench.report.sections import marks, wording
 from denoisebench.results.manifest import MetricRecord
 from denoisebench.suite.report import Dimension, TableSection
 
-_PLACES: Sequence[Tone] = ("best", "second")
-
+_LAST = sys.maxsize
+"""The place of the average, among the items."""
 _Thing = TypeVar("_Thing")
+
+
+class Heading(NamedTuple):
+    """What a row or a column is called along one dimension, after its place in their order."""
+
+    place: int
+    text: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +33,7 @@ class Point:
     scores: Scores
     level: int
     item: int | None
-    headings: Mapping[Dimension, tuple[int, str]]
-    """For each dimension, a place in its order and a text."""
+    headings: Mapping[Dimension, Heading]
 
     @property
     def place(self) -> tuple[str, str, float, str | None]:
@@ -44,7 +43,7 @@ class Point:
         return scores.source.name, scores.noise, scores.levels[self.level], item
 
 
-class Entrant(NamedTuple):
+class ShownMethod(NamedTuple):
     """A method of the run or, with no `method`, one whose scores are quoted."""
 
     names: Sequence[str]
@@ -53,12 +52,6 @@ class Entrant(NamedTuple):
     method: int | None = None
     quotation: int = 0
     """Which value it takes, where several are quoted under its name."""
-
-
-class _Value(NamedTuple):
-    cell: Cell
-    merit: float = math.nan
-    """NaN unless it is ranked."""
 
 
 def picked(wanted: Sequence[str], named: Sequence[tuple[Sequence[str], _Thing]]) -> list[_Thing]:
@@ -80,7 +73,6 @@ class Selection:
         for each in verdicts:
             place = each.source, each.noise, each.level, each.entry.item
             self._given[place, each.entry.denoiser, each.metric].append(each)
-        self._columns: dict[tuple[Point, str], dict[Entrant, Cell]] = {}
 
     @cached_property
     def points(self) -> list[Point]:
@@ -90,12 +82,11 @@ class Selection:
             levels = [at for at in section.levels or scores.levels if at in scores.levels]
             for level, (item, name) in product(levels, self._items(scores)):
                 text = wording.level_of(scores, level)
-                headings: dict[Dimension, tuple[int, str]] = {
-                    "source": (number, wording.title(scores)),
-                    "level": (order.setdefault(text, len(order)), text),
-                    "item": (
-                        sys.maxsize if item is None else order.setdefault(name, len(order)),
-                        name,
+                headings: dict[Dimension, Heading] = {
+                    "source": Heading(number, wording.title(scores)),
+                    "level": Heading(order.setdefault(text, len(order)), text),
+                    "item": Heading(
+                        _LAST if item is None else order.setdefault(name, len(order)), name
                     ),
                 }
                 points.append(Point(scores, scores.levels.index(level), item, headings))
@@ -105,11 +96,9 @@ class Selection:
         section, names = self._section, scores.manifest.report.names
         every = [([item], (i, names.get(item, item))) for i, item in enumerate(scores.items)]
         items = picked(section.items, every) if section.is_by_item else []
-        return (
-            [*items]
-            if section.items or len(items) == 1
-            else [*items, (None, names.get("average", "average"))]
-        )
+        if section.items or len(items) == 1:
+            return [*items]
+        return [*items, (None, names.get("average", "average"))]
 
     @cached_property
     def metrics(self) -> list[MetricRecord]:
@@ -121,11 +110,11 @@ class Selection:
         return [metric.model_copy(update={"estimated": estimated}) for metric in shown]
 
     @cached_property
-    def entrants(self) -> list[Entrant]:
-        manifest, entrants = self._first.manifest, []
+    def shown_methods(self) -> list[ShownMethod]:
+        manifest, shown_methods = self._first.manifest, []
         for index, method in enumerate(manifest.methods):
-            titles = (tables.label_cell(scores, index).text for scores in self.scenarios)
-            entrants.append(Entrant(method.names, max(titles, key=len), index))
+            titles = (marks.label_cell(scores, index).text for scores in self.scenarios)
+            shown_methods.append(ShownMethod(method.names, max(titles, key=len), index))
         measured, places = {each.name for each in manifest.methods}, self._places
         counts = defaultdict[str, int](int)
         for (place, name, metric), given in self._given.items():
@@ -134,8 +123,8 @@ class Selection:
                 counts[name] = max(counts[name], len(_context(given)))
         for name, count in counts.items():
             title = wording.quoted_name(manifest, name)
-            entrants += [Entrant((name,), title, quotation=each) for each in range(count)]
-        return picked(self._section.denoisers, [(each.names, each) for each in entrants])
+            shown_methods += [ShownMethod((name,), title, quotation=each) for each in range(count)]
+        return picked(self._section.denoisers, [(each.names, each) for each in shown_methods])
 
     @property
     def _first(self) -> Scores:
@@ -145,102 +134,25 @@ class Selection:
     def _places(self) -> set[object]:
         return {point.place for point in self.points}
 
-    def given_for(self, entrants: Sequence[Entrant]) -> list[ExpectedValue]:
+    def given_for(self, shown_methods: Sequence[ShownMethod]) -> list[ExpectedValue]:
         """The expected values that the table can show for these."""
         return [
             each
-            for entrant in entrants
+            for shown in shown_methods
             for point in self.points
             for metric in self.metrics
-            for each in self._at(point, entrant, metric)
+            for each in self.given_at(point, shown, metric)
         ]
 
-    def _at(self, point: Point, entrant: Entrant, metric: MetricRecord) -> list[ExpectedValue]:
-        given = self._given.get((point.place, entrant.names[0], metric.name), [])
-        return (_context(given) if entrant.method is None else given)[entrant.quotation :][:1]
-
-    def cell(self, point: Point, entrant: Entrant) -> Cell:
-        """An entrant's scores, each marked if it is the best or the second at this point."""
-        for metric in self.metrics:
-            if (point, metric.name) not in self._columns:
-                values = [self._value(point, each, metric) for each in self.entrants]
-                ranked = zip(self.entrants, _ranked(values), strict=True)
-                self._columns[point, metric.name] = dict(ranked)
-        return _joined([self._columns[point, metric.name][entrant] for metric in self.metrics])
-
-    def expected(self, point: Point, entrant: Entrant) -> Cell:
-        """What the suite expects of a measured method here."""
-        parts = []
-        for metric in self.metrics:
-            cell = Cell(wording.ABSENT, tone="quiet")
-            for each in self._at(point, entrant, metric) if entrant.method is not None else ():
-                cell = Cell(self._written(each.expected, metric), tone="quiet")
-                if each.outcome is Outcome.MISSED:
-                    cell = replace(cell, mark=each.outcome.value, tone="bad")
-            parts.append(cell)
-        return Cell("") if {part.text for part in parts} == {wording.ABSENT} else _joined(parts)
-
-    def _value(self, point: Point, entrant: Entrant, metric: MetricRecord) -> _Value:
-        scores, method = point.scores, entrant.method
-        standing = scores.standings[metric.name]
-        if method is None:
-            for each in self._at(point, entrant, metric):
-                merit = math.nan if each.is_limit else standing.sign * each.expected
-                return _Value(Cell(self._written(each.expected, metric)), merit)
-            return _Value(Cell(wording.ABSENT, tone="quiet"))
-        at = method, point.level
-        if point.item is None:
-            value, is_partial = float(standing.average.value[at]), standing.partial[at]
-        elif scores.failed[at]:
-            return _Value(self._beside_failure(scores.rows_of(*at, point.item), standing))
-        else:
-            cases = standing.cases[method, point.level, point.item]
-            value = float(mean(cases))
-            is_partial = (np.isnan(cases) & standing.present[point.level, point.item]).any()
-        if math.isnan(value):
-            return _Value(tables.absent_cell(scores, *at))
-        cell = Cell(self._written(value, metric))
-        if self._section.intervals:
-            digits = self._section.digits.get(metric.name)
-            cell = wording.estimate_cell(standing.average[at], metric.unit, digits)
-        cell = tables.about(cell, standing)
-        if is_partial:
-            return _Value(replace(cell, mark=tables.PARTIAL))
-        if standing.metric.estimated:  # An estimate earns a place only by a test.
-            is_average = point.item is None or len(scores.items) == 1
-            return _Value(tables.marked(cell, standing, *at) if is_average else cell)
-        return _Value(cell, standing.sign * value if standing.reliable[method] else math.nan)
-
-    def _beside_failure(self, rows: pd.DataFrame, standing: Standing) -> Cell:
-        """An item's cell, for a method that failed on this item or on another."""
-        if rows["status"].isin(BROKEN).any():
-            return tables.FAILED
-        if math.isnan(value := rows[standing.metric.name].mean()):
-            return Cell(wording.ABSENT, tone="quiet")
-        return tables.about(Cell(self._written(value, standing.metric)), standing)
-
-    def _written(self, value: float, metric: MetricRecord) -> str:
-        return wording.score(value, metric.unit, digits=self._section.digits.get(metric.name))
+    def given_at(
+        self, point: Point, shown: ShownMethod, metric: MetricRecord
+    ) -> list[ExpectedValue]:
+        """The expected value that one cell shows, if there is one."""
+        given = self._given.get((point.place, shown.names[0], metric.name), [])
+        if shown.method is None:
+            given = _context(given)
+        return given[shown.quotation : shown.quotation + 1]
 
 
 def _context(given: Sequence[ExpectedValue]) -> list[ExpectedValue]:
     return [each for each in given if each.outcome is Outcome.CONTEXT]
-
-
-def _ranked(values: Sequence[_Value]) -> list[Cell]:
-    """Scores that read the same share a place. Two best, or only two, leave no second."""
-    ranked = [each for each in values if not math.isnan(each.merit)]
-    texts = [each.cell.text for each in sorted(ranked, key=lambda each: -each.merit)]
-    places = _PLACES[: max(len(ranked) - 1, 0)]
-    tones = dict(reversed(list(zip(texts, places, strict=False))))
-    return [
-        cell if math.isnan(merit) else replace(cell, tone=tones.get(cell.text, ""))
-        for cell, merit in values
-    ]
-
-
-def _joined(parts: Sequence[Cell]) -> Cell:
-    """One reason for having no scores is enough."""
-    if parts[0].text in ("failed", "skipped", wording.ABSENT) and len(set(parts)) == 1:
-        return parts[0]
-    return replace(parts[0], following=tuple(parts[1:]))

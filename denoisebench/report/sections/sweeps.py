@@ -7,7 +7,7 @@ import numpy as np
 from denoisebench.analysis.gap import gap_to_optimum
 from denoisebench.analysis.sweeps import Line, Sweep, held
 from denoisebench.report.document import Axis, Cell, Figure, Series, Table
-from denoisebench.report.sections import charts, quantities, tables, wording
+from denoisebench.report.sections import charts, legends, marks, quantities, wording
 from denoisebench.report.sections.quantities import Quantity
 from denoisebench.results.manifest import EntryRecord
 from denoisebench.suite.report import PlotKind
@@ -65,31 +65,36 @@ def _table(sweep: Sweep, along: Sequence[Quantity]) -> Table:
     def cell(index: int, method: int, level: int) -> Cell:
         scores, quantity = sweep.scenarios[index], along[index]
         if is_score:
-            return tables.score_cell(scores, scores.ranking, method, level)
-        return tables.gap_cell(scores, quantity, method, level)
+            return marks.score_cell(scores, scores.ranking, method, level)
+        return marks.gap_cell(scores, quantity, method, level)
 
     labels = ["noise", "denoiser"] if len(first.levels) > 1 else ["denoiser"]
     shown = [line for line in sweep.lines if not line.is_constant]
-    rows = [
-        [Cell(wording.level_of(first, first.levels[level])), Cell(_name(sweep, line))][
-            -len(labels) :
-        ]
-        + [cell(index, method, level) for index, method in enumerate(line.methods)]
-        for level in range(len(first.levels))
-        for line in shown
-        if is_score or any(q.known[m].any() for q, m in zip(along, line.methods, strict=True))
-    ]
+    listed = [line for line in shown if is_score or _is_known(line, along)]
+    rows = []
+    for level, value in enumerate(first.levels):
+        noise = [Cell(wording.level_of(first, value))] if len(first.levels) > 1 else []
+        for line in listed:
+            cells = [cell(index, method, level) for index, method in enumerate(line.methods)]
+            rows.append([*noise, Cell(_name(sweep, line)), *cells])
     header = [*labels, *(wording.settings({sweep.parameter: value}) for value in sweep.values)]
-    coverage = dict.fromkeys(tables.coverage(each, each.ranking) for each in sweep.scenarios)
+    coverage = dict.fromkeys(legends.coverage(each, each.ranking) for each in sweep.scenarios)
     notes = [*coverage] if len(coverage) == 1 else ["Intervals are 95%."]
-    notes += tables.mark_notes(rows)
+    notes += legends.mark_notes(rows)
     if is_score and len({m for line in shown for m in line.methods}) < len(first.methods):
         notes.append("The best is that of all denoisers, and may not be shown here.")
-    notes += tables.oracle_note(first)
-    notes += dict.fromkeys(note for each in sweep.scenarios for note in tables.estimated_note(each))
+    notes += legends.oracle_note(first)
+    notes += dict.fromkeys(
+        note for each in sweep.scenarios for note in legends.estimated_note(each)
+    )
     where = "" if len(first.levels) > 1 else f" at {wording.level_of(first, *first.levels)}"
     title = f"{_title(sweep)}: {along[0].name}{where}, by {sweep.parameter}"
     return Table(title, header, rows, notes, labels=len(labels))
+
+
+def _is_known(line: Line, along: Sequence[Quantity]) -> bool:
+    """Whether it has the quantity at any value and level."""
+    return any(each.known[method].any() for each, method in zip(along, line.methods, strict=True))
 
 
 def _figure(kind: str, sweep: Sweep, along: Sequence[Quantity], level: int) -> Figure | None:

@@ -9,7 +9,8 @@ from denoisebench.analysis.scores import Scores
 from denoisebench.api.errors import Status
 from denoisebench.report.document import Cell, Table
 from denoisebench.report.sections import wording
-from denoisebench.report.sections.tables import level_header, oracle_note
+from denoisebench.report.sections.legends import oracle_note
+from denoisebench.report.sections.marks import level_header
 
 _BOUND = "§"
 
@@ -39,7 +40,7 @@ def tuning_table(scores: Scores) -> Table | None:
     cells = [
         [Cell(wording.method_name(methods[method])), Cell(name)]
         + [
-            Cell(_values(values[level]), mark=_BOUND * ((method, name, level) in bounded))
+            Cell(_values(values[level]), mark=_BOUND if (method, name, level) in bounded else "")
             for level in scores.levels
         ]
         for (method, name), values in chosen.items()

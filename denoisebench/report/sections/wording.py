@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from denoisebench.analysis.gap import Gap
 from denoisebench.analysis.scores import Scores
 from denoisebench.analysis.statistics import Average
-from denoisebench.api.text import counted, spelled
+from denoisebench.api.text import counted, significant, spelled
 from denoisebench.report.document import Cell
 from denoisebench.results.manifest import Manifest, MethodRecord, MetricRecord, NoiseRecord
 
@@ -55,7 +55,7 @@ def score(value: float, unit: str, *, like: float | None = None, digits: int | N
 def margin(value: float, unit: str) -> str:
     """A difference between scores, which is never rounded to zero."""
     if unit != "dB":
-        return compact(_round(value, 2))
+        return compact(significant(value, 2))
     return score(value, unit) if abs(value) >= 0.005 else compact(value, 1)
 
 
@@ -79,14 +79,16 @@ def time_unit(seconds: float) -> tuple[float, str]:
 
 def duration(seconds: float) -> str:
     """A time to two digits, with its unit."""
-    factor, unit = time_unit(_round(seconds, 2))
-    return ABSENT if math.isnan(seconds) else f"{compact(_round(seconds * factor, 2))} {unit}"
+    factor, unit = time_unit(significant(seconds, 2))
+    return ABSENT if math.isnan(seconds) else f"{compact(significant(seconds * factor, 2))} {unit}"
 
 
 def method_name(method: MethodRecord) -> str:
     """A method's name, marked if it is an oracle."""
-    mark = " (oracle per item)" if method.tuned_per_item else " (oracle)"
-    return (method.display or method.name) + mark * (method.tuning == "oracle")
+    name = method.display or method.name
+    if method.tuning != "oracle":
+        return name
+    return f"{name} (oracle per item)" if method.tuned_per_item else f"{name} (oracle)"
 
 
 def denoiser_name(manifest: Manifest, name: str) -> str:
@@ -193,17 +195,13 @@ def sentence(text: str) -> str:
 def setting(value: Any, digits: int = 6) -> str:
     """A parameter's value."""
     if isinstance(value, float):
-        return compact(_round(value, digits))
+        return compact(significant(value, digits))
     return spelled(value)
 
 
 def settings(params: Mapping[str, Any]) -> str:
     """As in "tau = 0.1, mode = soft"."""
     return ", ".join(f"{name} = {setting(value)}" for name, value in params.items())
-
-
-def _round(value: float, digits: int) -> float:
-    return float(f"{value:.{digits}g}")
 
 
 def _typeset(number: str) -> str:
