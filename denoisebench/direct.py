@@ -75,6 +75,8 @@ def denoise(
         noise = NoiseModel(float(sigma), origin="assumed")
     data_range = data_range or (None if kind == "signal" else (0.0, 1.0))
     component = find("denoiser", denoiser)
+    if sigma is not None and component.second_setting == "sigma":
+        params["sigma"] = sigma  # As in a suite, naming it sets it, although it is no noise level.
     values = check_params(component, params, Path.cwd()).or_raise()
     if train is not None and component.fit is None:
         raise InputError(f"{component.name} has no `fit` method, so nothing to train")

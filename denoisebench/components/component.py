@@ -132,7 +132,19 @@ class Component:
         """Whether its second argument gets σ if the suite does not set that."""
         if not (self.is_from_library and self.call.data):
             return True
-        return self.second is not None and can_take_sigma(self.call.data[self.second])
+        second = self.call.data.get(self.second or "")
+        return second is not None and can_take_sigma(self.code.value, second)
+
+    @property
+    def second_setting(self) -> str | None:
+        """The name of its second argument, if that is an ordinary parameter and never gets σ."""
+        return None if self.takes_sigma_second else self.second
+
+    @cached_property
+    def takes_sigma_by_name(self) -> bool:
+        """Whether it is a library's function with a later argument `sigma` that can get σ."""
+        later = self.parameters.get("sigma")
+        return self.is_from_library and later is not None and can_take_sigma(self.code.value, later)
 
     def may_be_whole(self, name: str) -> bool:
         """Whether this may be a size or a count: libraries seldom annotate those."""
@@ -158,7 +170,8 @@ class Component:
     @cached_property
     def adjustments(self) -> list[str]:
         """Those of a denoiser's adjustments that it has no parameter of its own for."""
-        return [n for n in ADJUSTMENTS if self.kind == "denoiser" and n not in self.parameters]
+        own = {*self.parameters, self.second_setting}
+        return [n for n in ADJUSTMENTS if self.kind == "denoiser" and n not in own]
 
     def asks_for(self, reserved: str) -> bool:
         return self.sets_up_with(reserved) | (reserved in self.call.reserved)

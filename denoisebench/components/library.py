@@ -9,6 +9,7 @@ from denoisebench.api.errors import InputError
 from denoisebench.components.signature import DATA, REQUIRED, Signature
 
 _NOISE_WORDS = re.compile("sigma|std|noise", re.IGNORECASE)
+_WIDTH_WORDS = re.compile("kernel|filter|width|blur|smooth", re.IGNORECASE)
 _DOCUMENTED_SECOND = re.compile(r"\s*\w+\(\w+(?:: [\w.]+)?, (\w+)")
 
 
@@ -26,11 +27,23 @@ def library_signature(function: Callable[..., Any]) -> Signature:
     return signature
 
 
-def can_take_sigma(second: inspect.Parameter) -> bool:
-    """False for a second argument such as `size=3` or `window=None`, which keeps its default."""
-    return second.default is REQUIRED or is_continuous(second)
+def can_take_sigma(function: Callable[..., Any], argument: inspect.Parameter) -> bool:
+    """False for a size, a weight or a width, such as the `sigma` of a Gaussian filter."""
+    if argument.default is not REQUIRED and not is_continuous(argument):
+        return False
+    meaning = _description(function, argument.name)
+    if not meaning or "noise" in f"{argument.name} {meaning}".lower():
+        return True
+    return bool(_NOISE_WORDS.search(argument.name)) and not _WIDTH_WORDS.search(meaning)
 
 
 def is_continuous(argument: inspect.Parameter) -> bool:
     """Whether an argument's default or its name shows that it takes fractions."""
     return isinstance(argument.default, float) or bool(_NOISE_WORDS.search(argument.name))
+
+
+def _description(function: Callable[..., Any], name: str) -> str:
+    """What its docstring says of an argument, in NumPy's style or Google's."""
+    entry = rf"^( *){name}(?: \(.*?\))? ?:(.*(?:\n\1 +.*)*)"
+    found = re.search(entry, inspect.getdoc(function) or "", re.MULTILINE)
+    return found[2] if found else ""

@@ -41,8 +41,11 @@ def check_params(component: Component, params: Mapping[str, Any], folder: Path) 
             checked.values[name] = _convert(component, name, value, folder, checked.imports)
         except InputError as error:
             checked.problems.append((name, str(error)))
-    for name, parameter in component.parameters.items():
-        is_supplied = name == "sigma" and component.is_from_library and not component.second
+    unfilled = dict(component.parameters)
+    if setting := component.second_setting:
+        unfilled[setting] = component.call.data[setting]
+    for name, parameter in unfilled.items():
+        is_supplied = name == "sigma" and component.takes_sigma_by_name and not component.second
         if parameter.default is REQUIRED and name not in params and not is_supplied:
             checked.problems.append((name, f"{component.name} needs the parameter {name!r}"))
     if params.keys() & component.adjustments >= {"sigma", "sigma255"}:

@@ -127,7 +127,7 @@ def _without_sigma_second(
 ) -> tuple[tuple[Any, ...], dict[str, Any]]:
     """The arguments of a denoiser whose second one is set, left at its default, or absent."""
     named = dict(params)
-    if component.is_from_library and "sigma" in component.parameters:
+    if component.takes_sigma_by_name:
         named.setdefault("sigma", sigma)
     second = component.second
     return ((y, named.pop(second)) if second and second in named else (y,)), named

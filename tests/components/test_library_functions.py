@@ -1,14 +1,15 @@
+import inspect
 import json
 from functools import partial
 
 import numpy as np
 import pytest
 from scipy import ndimage, signal
-from skimage import restoration
+from skimage import filters, restoration
 
 import denoisebench
 from denoisebench.api.errors import BadArray
-from denoisebench.components.library import library_signature
+from denoisebench.components.library import can_take_sigma, library_signature
 
 GRAY, COLOUR = (np.random.default_rng(0).random(shape) for shape in [(16, 16), (16, 16, 3)])
 NL_MEANS, CHAMBOLLE = restoration.denoise_nl_means, restoration.denoise_tv_chambolle
@@ -27,6 +28,8 @@ NL_MEANS, CHAMBOLLE = restoration.denoise_nl_means, restoration.denoise_tv_chamb
             partial(ndimage.uniform_filter, mode="wrap"),
         ),
         ("scipy.ndimage:gaussian_filter", GRAY, {}, partial(ndimage.gaussian_filter, sigma=0.2)),
+        (restoration.denoise_tv_bregman, GRAY, {}, restoration.denoise_tv_bregman),
+        (restoration.denoise_wavelet, GRAY, {}, partial(restoration.denoise_wavelet, sigma=0.2)),
         (
             "skimage.restoration:denoise_nl_means",
             GRAY,
@@ -34,14 +37,40 @@ NL_MEANS, CHAMBOLLE = restoration.denoise_nl_means, restoration.denoise_tv_chamb
             partial(NL_MEANS, h=0.3, sigma=0.2),
         ),
         (NL_MEANS, GRAY, {"patch_size": 3}, partial(NL_MEANS, patch_size=3, sigma=0.2)),
-        (CHAMBOLLE, GRAY, {}, partial(CHAMBOLLE, weight=0.2)),
+        (CHAMBOLLE, GRAY, {}, CHAMBOLLE),
         (CHAMBOLLE, COLOUR, {"weight": 1}, partial(CHAMBOLLE, weight=1, channel_axis=-1)),
-        (CHAMBOLLE, COLOUR, {"channel_axis": None}, partial(CHAMBOLLE, weight=0.2)),
+        (CHAMBOLLE, COLOUR, {"channel_axis": None}, CHAMBOLLE),
         ("numpy:real", GRAY, {}, np.real),
     ],
 )
 def test_it_is_called_as_its_users_would(target, y, params, by_hand):
     np.testing.assert_array_equal(denoisebench.denoise(target, y, 0.2, **params), by_hand(y))
+
+
+def test_a_width_is_not_given_the_noise_level():
+    noise = denoisebench.NoiseModel(0.2)
+    blurred = denoisebench.denoise("skimage.filters:gaussian", GRAY, noise=noise)
+    np.testing.assert_array_equal(blurred, filters.gaussian(GRAY))
+    with pytest.raises(denoisebench.InputError, match="needs the parameter 'sigma'"):
+        denoisebench.denoise("scipy.ndimage:gaussian_filter", GRAY, noise=noise)
+
+
+@pytest.mark.parametrize(
+    ("name", "docstring", "gets_sigma"),
+    [
+        ("s", None, True),
+        ("s", "Args:\n  s (float): The level\n    of the noise.", True),
+        ("s", "Args:\n  s: A threshold.\n  t: The level of the noise.", False),
+        ("sigma", "Filter it.\n\nsigma : float\n    Standard deviation.", True),
+        ("sigma", "Remove noise.\n\nsigma : float\n    Of the kernel.", False),
+    ],
+)
+def test_its_docstring_tells_a_noise_level_from_a_setting(name, docstring, gets_sigma):
+    def function(): ...
+
+    function.__doc__ = docstring
+    argument = inspect.Parameter(name, inspect.Parameter.POSITIONAL_ONLY, default=1.0)
+    assert can_take_sigma(function, argument) is gets_sigma
 
 
 def test_the_users_own_function_gets_sigma_whatever_it_calls_that(project):

@@ -162,5 +162,6 @@ def test_the_second_argument_of_a_librarys_function_is_set_as_asked(project):
     smooth = denoisebench.denoise("scipy.signal:savgol_filter", y, 1, window_length=9, polyorder=2)
     np.testing.assert_array_equal(smooth, savgol_filter(y, 9, 2))
     entry = {"use": "scipy.ndimage:gaussian_filter", "sweep": {"sigma": [0.1, 2]}}
-    told, same, wide = project.run(entry["use"], entry | {"label": "blur"}).results.mse[:3]
-    assert told == same > wide
+    noisy, narrow, wide = project.run("identity", entry).results.mse[:3]
+    assert noisy == pytest.approx(narrow)
+    assert narrow > wide
