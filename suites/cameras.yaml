@@ -3,8 +3,7 @@ description: >-
   bm3d white 20 is told of white noise of 20 gray levels, which was picked on CC15. The rest are
   blind, with their defaults. Those were chosen on simulated noise and on CC15, so CC15's scores
   are not held out. PolyU has only ever been scored, and there bm3d misses this project's target,
-  so the suite exits with 1. The published values are as recalled, and have not been checked
-  against the papers.
+  so the suite exits with 1.
 sources: [cc15, polyu]
 denoisers:
   - identity
@@ -17,28 +16,3 @@ metrics: [psnr, ssim]
 expect:
   - {denoiser: bm3d, source: cc15, value: 37.5, check: at-least, citation: this project's target}
   - {denoiser: bm3d, source: polyu, value: 38.3, check: at-least, citation: this project's target}
-  - denoiser: MCWNNM
-    source: cc15
-    value: 37.71
-    check: none
-    citation: Xu, Zhang, Zhang and Feng, 2017, unchecked
-  - denoiser: TWSC
-    source: cc15
-    value: 37.81
-    check: none
-    citation: Xu, Zhang and Zhang, 2018, unchecked
-  - denoiser: NLH
-    source: cc15
-    value: 38.49
-    check: none
-    citation: Hou et al., 2020, unchecked
-  - denoiser: MCWNNM
-    source: polyu
-    value: 38.51
-    check: none
-    citation: as tabulated by Xu et al., 2018, unchecked
-  - denoiser: TWSC
-    source: polyu
-    value: 38.60
-    check: none
-    citation: as tabulated by Xu et al., 2018, unchecked

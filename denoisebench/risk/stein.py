@@ -72,8 +72,8 @@ class RiskEstimator:
         response = estimate - y
         residual = mean_product(response, response)
         passed = 0.0  # E[noise · f(y)]: the noise that the denoiser lets through
-        # Stein's estimate errs by noise · response (Bellec and Zhang, 2021), and the probes by the
-        # terms of their own sum. Fresh draws and signs simulate both.
+        # Stein's estimate errs by noise · response, and the probes by the terms of their own sum.
+        # Fresh draws and signs simulate both.
         spread, terms = math.sqrt((1 + 1 / count) / count) / self._size, np.zeros(y.shape)
         for index, (nudge, weights) in enumerate(self._probes):
             change = as_estimate(denoise(y + nudge), y.shape) - estimate

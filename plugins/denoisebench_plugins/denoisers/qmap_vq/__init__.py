@@ -24,7 +24,7 @@ _shipped_stages = cache(partial(load_stages, SHIPPED))
     tune={"strength": Range(0.7, 1.4)},
     train="optional",
     citation="Prompted by Zhou and Jalali's Q-MAP, but not their estimator. It borrows from RAISR "
-    "(Romano, Isidoro and Milanfar, 2017), BM3D (Dabov, Foi, Katkovnik and Egiazarian, 2007) and "
+    "(Romano, Isidoro and Milanfar, 2016), BM3D (Dabov, Foi, Katkovnik and Egiazarian, 2007) and "
     "NL-Ridge (Herbreteau and Kervrann, 2022).",
     terms="The shipped model was trained on Train400, whose images are for non-commercial research "
     "and education. `denoisebench train-vq` trains one on other images. The `best` preset runs "

@@ -27,8 +27,7 @@ def denoise_by_scales(denoise: Denoise, noisy: Planes, covariance: Covariance) -
     """Run `denoise` at full size and, where the noise is coarse, at half and a quarter of it.
 
     Each scale supplies only its own lower frequencies, which are free of its ringing. This follows
-    Facciolo, Pierazzo and Morel, “Conservative scale recomposition for multiscale denoising”
-    (2017).
+    Pierazzo, Morel and Facciolo, “Multi-scale DCT denoising” (2017).
     """
     estimate = _by_scales(denoise, noisy, covariance, _HALVINGS)
     return restore_clean_frequencies(estimate, noisy, covariance)
