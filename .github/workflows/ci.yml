@@ -55,3 +55,22 @@ jobs:
           cache: pip
       - name: Lint and test
         run: .ci/run
+
+  manual:
+    runs-on: ubuntu-latest
+    timeout-minutes: 10
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
+        with:
+          python-version: "3.11"
+          cache: pip
+      - name: Install
+        run: pip install ".[docs]"
+      - name: Build the site
+        run: mkdocs build
+      - name: Keep it
+        uses: actions/upload-artifact@v7
+        with:
+          name: manual
+          path: build/site

@@ -111,7 +111,7 @@ def _try_describe(kind: Kind, entry: Listing) -> str:
 def _describe(component: Component, origin: str) -> str:
     kind = component.kind
     parameters = [
-        f"  {name}: {_type_name(part.annotation)}"
+        f"  {name}: {type_name(part.annotation)}"
         + (" (required)" if part.default is REQUIRED else f" = {part.default!r}")
         for name, part in component.parameters.items()
     ]
@@ -119,12 +119,13 @@ def _describe(component: Component, origin: str) -> str:
         f"{component.name}: a {kind} from {origin}",
         inspect.getdoc(component.code.value) or "",
         "\n".join(["Parameters and their defaults:", *parameters]) if parameters else "",
-        "\n".join(_wrap(f"{title}: {text}") for title, text in _facts(component) if text),
+        "\n".join(_wrap(f"{title}: {text}") for title, text in facts(component) if text),
     ]
     return "\n\n".join(filter(None, sections))
 
 
-def _facts(component: Component) -> Iterator[tuple[str, str]]:
+def facts(component: Component) -> Iterator[tuple[str, str]]:
+    """What it has declared, each under a title."""
     traits, kind = component.traits, component.kind
     if kind != "source":
         yield "Accepts", ", ".join(traits.accepts)
@@ -141,16 +142,17 @@ def _facts(component: Component) -> Iterator[tuple[str, str]]:
     yield "Terms", traits.terms
 
 
-def _type_name(annotation: Any) -> str:
+def type_name(annotation: Any) -> str:
+    """An annotation in short, without its constraints or module names."""
     origin, parts = get_origin(annotation), get_args(annotation)
     if origin is Annotated:
-        return _type_name(parts[0])
+        return type_name(parts[0])
     if origin in (Literal, Union, UnionType):
-        return " | ".join(map(repr if origin is Literal else _type_name, parts))
+        return " | ".join(map(repr if origin is Literal else type_name, parts))
     if annotation in (NoneType, ...):
         return "None" if annotation is NoneType else "..."
     name = getattr(origin or annotation, "__name__", str(annotation))
-    return f"{name}[{', '.join(map(_type_name, parts))}]" if parts and name != "Callable" else name
+    return f"{name}[{', '.join(map(type_name, parts))}]" if parts and name != "Callable" else name
 
 
 def _description(suite: Path) -> str:

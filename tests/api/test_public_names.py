@@ -41,7 +41,7 @@ def test_the_manual_lists_them_all_and_imports_no_other():
     listing = (ROOT / "docs/api.md").read_text(encoding="utf-8")
     for name in [*CORE, *BUILT_INS, *(name for names in BUILT_INS.values() for name in names)]:
         assert re.search(rf"`{name}[`(]", listing), name
-    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+    for page in (ROOT / "README.md", *ROOT.glob("docs/**/*.md")):
         text = page.read_text(encoding="utf-8")
         for module, names in re.findall(
             r"^from denoisebench_plugins\.(\S+) import (.*)", text, re.M
