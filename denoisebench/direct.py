@@ -126,7 +126,9 @@ def _kept_instance(component: Component, _stamps: str, /, **params: Any) -> Any:
     set_up = Method.of(component, params, items := _default_training(component)).set_up
     if items is None or not component.is_built_in:
         return set_up()
-    code = Fingerprinter(Path.cwd()).of(component, [params]).key
+    code = (
+        Fingerprinter(Path.cwd()).of(component, [check_params(component, params, Path.cwd())]).key
+    )
     with component.code.scope:
         return remembered(
             fits_folder(), joint_key(code, params_key(params), *map(digest, items)), set_up

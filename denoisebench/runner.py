@@ -15,8 +15,8 @@ from denoisebench.api.environment import DEFAULT_TIMEOUT
 from denoisebench.api.errors import InputError, Status
 from denoisebench.components.hooks import plugin_manager
 from denoisebench.evaluation.result import Result
+from denoisebench.execute.case import Case
 from denoisebench.execute.engine import execute
-from denoisebench.execute.job import Case
 from denoisebench.execute.pools.choice import Options
 from denoisebench.plan.plan import Plan, open_plan
 from denoisebench.results.collect import Collector

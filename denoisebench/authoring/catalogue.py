@@ -14,7 +14,7 @@ from denoisebench.api.traits import KINDS, Kind, Range
 from denoisebench.components.component import Component
 from denoisebench.components.registry import Listing, Registry
 from denoisebench.components.signature import REQUIRED
-from denoisebench.processes.hosts import Hosts, blamed
+from denoisebench.processes.hosts import SHARED, Hosts, blamed
 from denoisebench.suite.reading import read_suite
 from denoisebench.suite.shipped import shipped_suites
 
@@ -93,7 +93,7 @@ def _imported_safely(tell: Callable[..., str], is_built_in: bool, *arguments: ob
     if is_built_in:
         return tell(*arguments)
     with closing(Hosts(Path.cwd(), _TIMEOUT)) as hosts, blamed("its import"):
-        return hosts.call_shared(tell, *arguments)
+        return hosts.call(SHARED, tell, *arguments)
 
 
 def _first_line(kind: Kind, entry: Listing) -> str:

@@ -5,17 +5,18 @@ import os
 import platform
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, cached_property
-from importlib.metadata import version
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from denoisebench.api.errors import InputError
 from denoisebench.cache.imports import reach_of
 from denoisebench.cache.keys import Stamps, joint_key, key_of, stamp_of
-from denoisebench.cache.libraries import Libraries
 from denoisebench.components.component import Component
-from denoisebench.components.params import check_params, leaves
+from denoisebench.components.params import CheckedParams, leaves
 from denoisebench.components.targets import Imported
+
+if TYPE_CHECKING:
+    from denoisebench.cache.libraries import Libraries
 
 MAX_NAMED_FILES = 200_000
 
@@ -50,9 +51,8 @@ class Fingerprinter:
         self._folder = folder
         self._code_of, self._read = cache(self._follow), cache(_read)
 
-    def of(self, component: Component, settings: Sequence[Mapping[str, Any]]) -> Fingerprint:
+    def of(self, component: Component, checked: Sequence[CheckedParams]) -> Fingerprint:
         """Cover the code, and the files and functions that any of these settings name."""
-        checked = [check_params(component, params, self._folder) for params in settings]
         defaults = {name: part.default for name, part in component.parameters.items()}
         # What a source reads is known by its items' values.
         values = [] if component.kind == "source" else [defaults | each.values for each in checked]
@@ -65,7 +65,7 @@ class Fingerprinter:
             {path: stamp for part in parts for path, stamp in part.code.items()},
             {str(path): self._read(path)[0] for path in named},
             {name: number for part in parts for name, number in part.versions.items()},
-            settings,
+            [each.given for each in checked],
         )
 
     def _follow(self, imported: Imported) -> Fingerprint:
@@ -83,7 +83,9 @@ class Fingerprinter:
         )
 
     @cached_property
-    def _libraries(self) -> Libraries:
+    def _libraries(self) -> "Libraries":
+        from denoisebench.cache.libraries import Libraries  # Most workers never need it.
+
         return Libraries()
 
 
@@ -111,6 +113,8 @@ def _read(path: Path) -> tuple[list[int] | None, str]:
 
 @cache
 def _core_key() -> str:
+    from importlib.metadata import version
+
     root = Path(__file__).parents[1]
     files = sorted(file for stage in _SCORING_STAGES for file in (root / stage).rglob("*.py"))
     code = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()

@@ -43,7 +43,7 @@ class Libraries:
         for distribution in distributions():
             text = distribution.read_text("METADATA") or distribution.read_text("PKG-INFO") or ""
             fields = defaultdict(list)
-            for field, value, rest in _HEADER.findall(text):
+            for field, value, rest in _HEADER.findall(text.partition("\n\n")[0]):
                 if "extra" not in rest:
                     fields[field].append(value if field == "Version" else canonicalize_name(value))
             if not fields["Name"] or not fields["Version"]:

@@ -6,17 +6,19 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from denoisebench.api.errors import InputError
 from denoisebench.api.text import name_of
 from denoisebench.api.traits import Kind, Traits, traits_of
 from denoisebench.components.library import can_take_sigma, is_continuous, library_signature
 from denoisebench.components.origins import is_library
-from denoisebench.components.registry import Registry
 from denoisebench.components.scope import Scope
 from denoisebench.components.signature import ADJUSTMENTS, DATA, OF_LEVEL, REQUIRED, Signature
 from denoisebench.components.targets import Imported, import_path, import_target
+
+if TYPE_CHECKING:
+    from denoisebench.components.registry import Registry
 
 Target = str | Callable[..., Any]
 
@@ -40,7 +42,7 @@ class Component:
     """It comes with denoisebench, so it needs no process of its own and no second look."""
 
     @classmethod
-    def find(cls, kind: Kind, use: Target, folder: Path, registry: Registry) -> "Component":
+    def find(cls, kind: Kind, use: Target, folder: Path, registry: "Registry") -> "Component":
         """The component that a name, an import path, a file or a callable stands for."""
         if not isinstance(use, str):
             return cls(kind, name_of(use), import_path(use) or use, handle=id(use))

@@ -16,12 +16,14 @@ if TYPE_CHECKING:
     from pydantic import TypeAdapter
 
 IMPORT_PATH = re.compile(r".+:[\w.]+")
+_PLAIN_TYPES = (bool, int, float, str)
 
 
 @dataclass
 class CheckedParams:
     """Parameters as the component takes them, and what they drew in."""
 
+    given: Mapping[str, Any]
     values: dict[str, Any] = field(default_factory=dict)
     imports: list[Imported] = field(default_factory=list)
     problems: list[tuple[str, str]] = field(default_factory=list)
@@ -35,7 +37,7 @@ class CheckedParams:
 
 def check_params(component: Component, params: Mapping[str, Any], folder: Path) -> CheckedParams:
     """Convert `params`, taking paths from `folder` and importing the functions that they name."""
-    checked = CheckedParams()
+    checked = CheckedParams(params)
     for name, value in params.items():
         try:
             checked.values[name] = _convert(component, name, value, folder, checked.imports)
@@ -77,8 +79,8 @@ def _convert(
             return value
         hint = did_you_mean(name, component.parameters)
         raise InputError(f"{component.name} has no parameter {name!r}; {hint}")
-    if annotation is Any:
-        return value
+    if annotation is Any or (type(value) in _PLAIN_TYPES and type(value) is annotation):
+        return value  # pydantic would take long to load, and change nothing.
 
     def import_function(leaf: Any) -> Any:
         if not (isinstance(leaf, str) and IMPORT_PATH.fullmatch(leaf)):

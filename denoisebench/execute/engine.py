@@ -11,7 +11,8 @@ from denoisebench.api.errors import Skip
 from denoisebench.cache.keys import key_of, stamp_of
 from denoisebench.cache.results import ResultCache
 from denoisebench.cache.store import Store, database_file
-from denoisebench.execute.job import Case, Job
+from denoisebench.execute.case import Case
+from denoisebench.execute.job import Job
 from denoisebench.execute.pools.choice import Options, open_pool
 from denoisebench.execute.pools.gpus import gpus_for
 from denoisebench.execute.pools.local import foreground_pool

@@ -1,4 +1,4 @@
-"""A job, which is one denoiser in one scenario, and its cases."""
+"""A job, which is one denoiser in one scenario."""
 
 import pickle
 import sys
@@ -7,17 +7,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple
 
 import cloudpickle
 
-from denoisebench.api.arrays import FloatArray
 from denoisebench.api.errors import InputError, Status
 from denoisebench.cache.keys import joint_key
 from denoisebench.components.origins import is_library
 from denoisebench.evaluation.result import Result
 from denoisebench.evaluation.sample import Coordinates, Protocol
-from denoisebench.suite.contents import Spot
 from denoisebench.suite.entry import Entry
 
 
@@ -135,36 +132,3 @@ class Job:
         model = "model" in entry.asks_for and self.model_key
         # A copy of a project has the same code, but may read files of its own.
         return joint_key(entry.key, model, str(entry.component.folder))
-
-
-class Choice(NamedTuple):
-    """The parameters that some cases of a job run with."""
-
-    text: str
-    """Those that the suite or tuning set, as JSON."""
-    tuned: Mapping[str, Any] = {}
-    key: str | None = ""
-    bounds: Mapping[str, str] = {}
-    """The parameters whose best value is the `lower` or the `upper` end of their range."""
-    note: str = ""
-    failure: Result | None = None
-    """How the cases end without running, if nothing could be chosen."""
-
-
-@dataclass(slots=True)
-class Case:
-    """One method on one sample: a row of the results, on its way there."""
-
-    row: int
-    job: Job
-    at: Coordinates
-    choice: Choice
-    key: str | None = None
-    metric_keys: Mapping[str, str | None] = field(default_factory=dict)
-    reused: bool = False
-    whole: FloatArray | None = None
-    """Its image at a size for a figure, if the report shows it."""
-
-    @property
-    def spot(self) -> Spot:
-        return Spot(self.at.source, self.at.noise, self.at.item, self.at.level)

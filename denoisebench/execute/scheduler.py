@@ -75,10 +75,11 @@ class Scheduler:
     def _wait_until(self, in_flight: int) -> None:
         while self._in_flight > in_flight or not self._arrivals.empty():
             self._heartbeat()
+            if self._arrivals.empty():
+                self._on_idle()
             try:
                 arrive = self._arrivals.get(timeout=0.05)
             except Empty:
-                self._on_idle()
                 self._pool.size()  # A cluster may have lost its last worker.
             else:
                 arrive()

@@ -20,9 +20,10 @@ from denoisebench.cache.results import ResultCache
 from denoisebench.evaluation.method import require_accepted
 from denoisebench.evaluation.result import Result
 from denoisebench.evaluation.sample import Coordinates, Item
-from denoisebench.execute.job import Case, Job
+from denoisebench.execute.case import Case
+from denoisebench.execute.job import Job
 from denoisebench.execute.scheduler import Receive, Scheduler
-from denoisebench.execute.tasks import CaseTask
+from denoisebench.execute.tasks import CaseTask, Window
 from denoisebench.execute.tuning import Tuner
 from denoisebench.execute.worker.preview import reduced
 from denoisebench.plan.plan import Plan
@@ -141,13 +142,17 @@ class Scorer:
     def _is_shown(self, case: Case) -> bool:
         return case.at.repeat == 0 and case.spot in self._plan.shown
 
+    def _window(self, case: Case) -> Window | None:
+        crop = self._plan.shown.get(case.spot)
+        return crop.window() if crop else None
+
     def _add_preview(
         self, case: Case, item: Summary, known: Result, load: Callable[[str], Item]
     ) -> None:
         """If the report shows a case, find its preview in the cache, and its whole image."""
         if not self._is_shown(case):
             return
-        known.preview = self._results.preview(case.key, known, str(self._plan.shown[case.spot]))
+        known.preview = self._results.preview(case.key, known, str(self._window(case)))
         if item.layout in ("gray", "colour"):
             if case.spot not in self._wholes:
                 self._wholes[case.spot] = reduced(load(case.at.item).values)
@@ -173,7 +178,7 @@ class Scorer:
             keep=self._results.store.has_room and case.key is not None and known.estimate is None,
             is_saved=self._gives_estimates,
             is_shown=known.preview is None and self._is_shown(case),
-            crop=self._plan.shown.get(case.spot),
+            window=self._window(case),
             is_probe=case.row in self._probe_rows,
         )
 

@@ -6,8 +6,10 @@ from typing import Any, NamedTuple
 
 from denoisebench.api.arrays import FloatArray
 from denoisebench.evaluation.sample import Coordinates, Item
-from denoisebench.suite.crop import Crop
 from denoisebench.suite.entry import Space
+
+Window = tuple[slice, slice]
+"""Some rows and columns of an image."""
 
 
 class WorkerSettings(NamedTuple):
@@ -40,7 +42,7 @@ class CaseTask(NamedTuple):
     """The run folder is to hold the estimate, however large it is."""
     is_shown: bool = False
     """The report shows this case, so a preview and the exhibits are wanted."""
-    crop: Crop | None = None
+    window: Window | None = None
     """The part of an image for the preview; by default, the worker chooses."""
     is_probe: bool = False
     """Other cases will be reused only if this one comes out as before, so a digest is wanted."""

@@ -13,7 +13,8 @@ from denoisebench.cache.results import ResultCache
 from denoisebench.components.params import is_plain
 from denoisebench.evaluation.result import Result
 from denoisebench.evaluation.sample import Coordinates
-from denoisebench.execute.job import Choice, Job
+from denoisebench.execute.case import Choice
+from denoisebench.execute.job import Job
 from denoisebench.execute.scheduler import Scheduler
 from denoisebench.execute.tasks import SearchTask
 from denoisebench.plan.held_out import TuningData, tuning_data

@@ -17,7 +17,7 @@ from denoisebench.plan.scenario import Scenario
 from denoisebench.plan.sources import Source, Summary, unscored
 from denoisebench.suite.entry import Entry
 from denoisebench.suite.reading import RawSuite
-from denoisebench.suite.resolve import Resolver, training_section
+from denoisebench.suite.resolve import Resolver, training_request
 
 FOLDS = 5
 TRAINING_SAMPLES = 1_000_000
@@ -59,9 +59,9 @@ def training_grids(items: Sequence[Item], scenario: Scenario) -> dict[float, lis
 
 def default_training(component: Component) -> list[FloatArray]:
     """What a denoiser declares that it learns from, outside any suite."""
-    section = training_section(component, None)
-    assert section is not None
-    (entry,), problems = Resolver(Path.cwd()).resolve("source", section, ())
+    request = training_request(component, None)
+    assert request is not None
+    (entry,), problems = Resolver(Path.cwd()).resolve("source", request, ())
     problems.raise_any(RawSuite(None, component.name))
     return [item.values for item in _all_unscored(Source(entry, Path.cwd(), 0, "train"), None)]
 

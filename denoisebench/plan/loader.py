@@ -22,6 +22,7 @@ from denoisebench.evaluation.seeds import generator_for
 from denoisebench.plan.channels import split_channels
 from denoisebench.processes.watch import WATCH, Phase
 from denoisebench.suite.entry import Entry
+from denoisebench.suite.importing import as_imported
 
 MAX_ITEMS = 2_000_000
 _BATCH_BYTES = 2**20
@@ -31,9 +32,10 @@ class Loader:
     """What a source returned. Its methods give plain data, which can go to another process."""
 
     def __init__(self, entry: Entry, folder: Path, seed: int) -> None:
-        self._name, self._scope = entry.name, entry.component.code.scope
-        values = check_params(entry.component, entry.params, folder).or_raise()
-        made = Method.of(entry.component, values).bind(None, seed)()
+        component = as_imported(entry.component)
+        self._name, self._scope = entry.name, component.code.scope
+        values = check_params(component, entry.params, folder).or_raise()
+        made = Method.of(component, values).bind(None, seed)()
         if isinstance(made, Mapping):
             made = Dataset(list(made), made.__getitem__)
         if not isinstance(made, Dataset | Synthetic):

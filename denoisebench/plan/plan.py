@@ -18,7 +18,7 @@ from denoisebench.processes.hosts import Hosts
 from denoisebench.suite.contents import Contents, Spot, locate
 from denoisebench.suite.crop import Crop
 from denoisebench.suite.entry import Entry
-from denoisebench.suite.load import Suite, SuiteLike, load_suite
+from denoisebench.suite.load import Noise, Suite, SuiteLike, load_suite
 from denoisebench.suite.problems import Problems
 from denoisebench.suite.report import FigureSection
 
@@ -45,8 +45,7 @@ class Plan:
         is_all_blind = bool(noises) and all(noise.section.blind for noise in noises)
         scenarios = []
         for source in self.sources:
-            label = source.entry.label
-            own = [noise for noise in noises if label in (noise.section.sources or [label])]
+            own = _noises_on(source, self.suite)
             if source.has_real_noise or not own:
                 scenarios.append(Scenario(source, None, 1, Protocol(is_all_blind, **rules)))
                 continue
@@ -154,9 +153,17 @@ def make_plan(suite: Suite, hosts: Hosts | None = None) -> Plan:
     return plan
 
 
+def _noises_on(source: Source, suite: Suite) -> list[Noise]:
+    label = source.entry.label
+    return [noise for noise in suite.noises if label in (noise.section.sources or [label])]
+
+
 def _check_size(suite: Suite, sources: list[Source]) -> None:
-    draws = sum(len(noise.section.levels) for noise in suite.noises) * suite.settings.repeats or 1
-    size = sum(len(source.names) for source in sources) * draws * max(len(suite.denoisers), 1)
+    samples = 0
+    for source in sources:
+        levels = sum(len(noise.section.levels) for noise in _noises_on(source, suite))
+        samples += len(source.names) * (levels * suite.settings.repeats or 1)
+    size = samples * max(len(suite.denoisers), 1)
     if size > MAX_CASES:
         raise InputError(f"the suite reaches {size:,} cases, past the limit of {MAX_CASES:,}")
 

@@ -14,6 +14,12 @@ from denoisebench.processes.process import Lost, Process
 
 _Object = TypeVar("_Object")
 
+SHARED = None
+"""The owner of the process that plugins share for their first import."""
+
+_QUIET_BLAS = {"OPENBLAS_THREAD_TIMEOUT": "20"}
+"""By default its idle threads spin, for longer than the import of NumPy takes."""
+
 _held: list[Any] = []
 
 
@@ -22,35 +28,38 @@ class Hosts:
 
     def __init__(self, folder: Path, timeout: float) -> None:
         # Copies, since a plugin in this process may change them before one starts.
-        self._start = partial(Process, folder, timeout, dict(os.environ), list(sys.path))
+        self._start = partial(
+            Process, folder, timeout, _QUIET_BLAS | dict(os.environ), list(sys.path)
+        )
         self._processes: dict[object, Process] = {}
 
-    def process(self, owner: object) -> Process:
+    def process(self, owner: object, preload: str) -> Process:
         """An owner's process, or a new one if that has died."""
         if owner in self._processes and not self._processes[owner].is_alive:
             self.dismiss(owner)
         if owner not in self._processes:
-            self._processes[owner] = self._start()
+            self._processes[owner] = self._start(preload)
         return self._processes[owner]
 
     def make(self, owner: object, factory: Callable[..., _Object], *arguments: Any) -> _Object:
         """Make an object in an owner's process, and give a stand-in that has its methods."""
-        process = self.process(owner)
+        process = self.process(owner, factory.__module__)
         return cast(_Object, _StandIn(process, process.call(_hold, factory, arguments)))
 
-    def call_shared(self, function: Callable[..., _Object], *arguments: Any) -> _Object:
-        """Call a function in the process that all share for first imports.
+    def call(self, owner: object, function: Callable[..., _Object], *arguments: Any) -> _Object:
+        """Call a function in an owner's process, which ends if the function raises.
 
-        If it raises there, an earlier import may be to blame, so a fresh process has the last word.
+        An earlier call may be to blame for that, so a fresh process has the last word.
         """
-        is_fresh = None not in self._processes
+        process = self.process(owner, function.__module__)
+        is_fresh = not process.was_called
         try:
-            return cast(_Object, self.process(None).call(function, *arguments))
+            return cast(_Object, process.call(function, *arguments))
         except Exception as error:
-            self.dismiss(None)
+            self.dismiss(owner)
             if is_fresh or (isinstance(error, Lost) and error.status is Status.TIMEOUT):
                 raise
-        return self.call_shared(function, *arguments)
+        return self.call(owner, function, *arguments)
 
     def dismiss(self, owner: object) -> None:
         """End an owner's process."""

@@ -26,8 +26,10 @@ from denoisebench.processes.serve import READY
 from denoisebench.processes.watch import WATCH, Phase
 
 _BOOT = (
-    "import sys; sys.path[:] = sys.argv[2:]; timeout = float(sys.argv[1]); del sys.argv[1:]; "
-    "from denoisebench.processes.serve import serve; serve(timeout)"
+    "import gc, sys; gc.disable(); "  # Imports leave little garbage.
+    "_, timeout, preload, *sys.path[:] = sys.argv; del sys.argv[1:]; __import__(preload); "
+    "from denoisebench.processes.serve import serve; "
+    "gc.freeze(); gc.enable(); serve(float(timeout))"
 )
 _TICK = 0.05
 _DUMP_OF_A_HANG = re.compile(r"^Timeout \(.*\)!\nThread 0x", re.MULTILINE)
@@ -46,14 +48,22 @@ class Process:
     """A fresh Python in `folder`. It dies with this one, and so do its own children."""
 
     def __init__(
-        self, folder: Path, timeout: float, variables: Mapping[str, str], path: Iterable[str]
+        self,
+        folder: Path,
+        timeout: float,
+        variables: Mapping[str, str],
+        path: Iterable[str],
+        preload: str,
     ) -> None:
-        """`variables` and `path` become its `os.environ` and its `sys.path`."""
+        """`variables` and `path` become its `os.environ` and its `sys.path`.
+
+        It imports the module `preload` at once, without waiting for a call.
+        """
         self._timeout, self._phase, self._seconds_left = timeout, Phase.SETUP, 0.0
-        self._is_busy = self._is_greeted = False
+        self.was_called = self._is_busy = self._is_greeted = False
         self._log, path = Log(), [str(Path(entry).absolute()) for entry in path]
         self._popen = subprocess.Popen(
-            [sys.executable, "-u", "-c", _BOOT, str(timeout), *path],
+            [sys.executable, "-u", "-c", _BOOT, str(timeout), preload, *path],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log.file,
@@ -84,6 +94,7 @@ class Process:
             Exception: What the function raised: one of our own errors, or else a `RemoteError`.
         """
         endings: list[tuple[Any, BaseException | None]] = []
+        self.was_called = True
         self._log.take()
         self._enter(Phase.SETUP)
         self._is_busy, exchange = True, ((function, arguments), on_reply, endings)
@@ -109,10 +120,12 @@ class Process:
 
     def close(self) -> None:
         """End it, from any thread. An idle one may first run its exit handlers."""
-        with suppress(OSError, subprocess.TimeoutExpired):
-            if not self._is_busy:
+        if self.was_called and not self._is_busy:
+            with suppress(OSError):
                 self._requests.close()
-                self._popen.wait(2)
+            deadline = time.monotonic() + 2
+            while self.is_alive and time.monotonic() < deadline:
+                time.sleep(0.002)  # `Popen.wait` sleeps ever longer, and so overshoots.
         self._kill()
         for file in (self._requests, self._stdout, self._log):
             with suppress(OSError):

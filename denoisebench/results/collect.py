@@ -12,7 +12,7 @@ from denoisebench.api.columns import COLUMNS, MEASURED
 from denoisebench.api.errors import Status
 from denoisebench.api.text import as_text
 from denoisebench.evaluation.result import Result
-from denoisebench.execute.job import Case
+from denoisebench.execute.case import Case
 from denoisebench.plan.plan import Plan
 from denoisebench.results.manifest import ExhibitRecord
 from denoisebench.results.provenance import manifest_of

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from denoisebench.api.errors import did_you_mean
 from denoisebench.api.layouts import spatial_axes
 from denoisebench.suite.fields import as_list
-from denoisebench.suite.reading import Location
+from denoisebench.suite.location import Location
 from denoisebench.suite.report import DIMENSIONS, FLOATS, FigureSection, ReportSection
 
 _KINDS = ("source", "noise", "item", "level", "denoiser", "metric")

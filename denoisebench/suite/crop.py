@@ -1,4 +1,4 @@
-"""A box in an image. Workers need it, and would be slow to import the other sections."""
+"""A box in an image."""
 
 from pydantic import NonNegativeInt, PositiveInt
 

@@ -1,65 +1,82 @@
 """Where a section's first import happens: here for built-ins, in another process for the rest."""
 
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from pydantic import BaseModel
-
 from denoisebench.api.errors import InputError
+from denoisebench.api.text import name_of
 from denoisebench.api.traits import Kind
+from denoisebench.components.component import Component
 from denoisebench.components.params import IMPORT_PATH, is_plain, leaves
 from denoisebench.components.registry import Registry
 from denoisebench.components.scope import ignore_bytecode
-from denoisebench.processes.hosts import Hosts, blamed
+from denoisebench.processes.hosts import SHARED, Hosts, blamed
 from denoisebench.suite.entry import Entry
+from denoisebench.suite.location import Location
 from denoisebench.suite.problems import Problems
-from denoisebench.suite.reading import Location
+from denoisebench.suite.request import Request
 from denoisebench.suite.resolve import Resolver
-from denoisebench.suite.schema import DenoiserSection, EntrySection
+
+_imported: dict[object, Component] = {}
 
 
 class Importer:
     """Resolves sections so that no plugin's import can hang, crash or change this process."""
 
     def __init__(self, folder: Path, hosts: Hosts | None) -> None:
-        self._places, self._hosts, self._registry = (folder, Path.cwd()), hosts, Registry()
+        self._folder, self._start, self._hosts = folder, Path.cwd(), hosts
+        self._registry = Registry()
         self._resolver = Resolver(folder, self._registry)
 
-    def resolve(
-        self, kind: Kind, section: EntrySection, at: Location
-    ) -> tuple[list[Entry], Problems]:
+    def expect(self, requests: Iterable[tuple[Kind, Request]]) -> None:
+        """Start the processes that these will need, so that they load while this one works."""
+        for kind, request in requests:
+            with suppress(InputError):  # Resolving will say what is wrong.
+                if self._hosts and self._is_foreign(kind, request):
+                    self._hosts.process(self._owner(kind, request), preload=__name__)
+
+    def resolve(self, kind: Kind, request: Request, at: Location) -> tuple[list[Entry], Problems]:
         """As `Resolver.resolve`."""
-        given = list(leaves(_unpacked(section)))
-        if self._hosts is None or not is_plain(given) or self._is_built_in(kind, section, given):
-            return self._resolver.resolve(kind, section, at)
-        with blamed(f"importing {section.shown}"):
-            return self._hosts.call_shared(_resolve, *self._places, kind, section, at)
+        if self._hosts is None or not self._is_foreign(kind, request):
+            return self._resolver.resolve(kind, request, at)
+        call = _resolve, self._folder, self._start, kind, request, at
+        with blamed(f"importing {request.label or name_of(request.use)}"):
+            return self._hosts.call(self._owner(kind, request), *call)
 
-    def _is_built_in(self, kind: Kind, section: EntrySection, given: list[object]) -> bool:
-        if any(isinstance(value, str) and IMPORT_PATH.fullmatch(value.strip()) for value in given):
+    def _owner(self, kind: Kind, request: Request) -> object:
+        """A source is imported in the process that will load its items."""
+        if kind != "source":
+            return SHARED
+        return Component.find(kind, request.use, self._folder, self._registry).identity
+
+    def _is_foreign(self, kind: Kind, request: Request) -> bool:
+        """Whether it names code that is neither built in nor an object of the caller's."""
+        if not is_plain(given := list(leaves(request))):
             return False
-        sources = []
-        if isinstance(section, DenoiserSection):
-            sources = [section.train, section.tune.data if section.tune else None]
-        found = [self._registry.find(kind, str(section.use).strip())]
+        if any(isinstance(value, str) and IMPORT_PATH.fullmatch(value.strip()) for value in given):
+            return True
+        found = [self._registry.find(kind, str(request.use).strip())]
+        sources = filter(None, [request.train, request.tune and request.tune.data])
         with suppress(InputError):  # Resolving will say which source is unknown.
-            found += [
-                self._registry.find("source", str(each.use).strip()) for each in sources if each
-            ]
-        return all(listing.is_built_in for listing in found)
+            found += [self._registry.find("source", str(each.use).strip()) for each in sources]
+        return not all(listing.is_built_in for listing in found)
 
 
-def _unpacked(value: object) -> object:
-    return [_unpacked(inner) for _, inner in value] if isinstance(value, BaseModel) else value
+def as_imported(component: Component) -> Component:
+    """The copy that was loaded to resolve it here, if any, so that its module runs only once."""
+    return _imported.pop(component.identity, component)
 
 
 def _resolve(
-    folder: Path, start: Path, kind: Kind, section: EntrySection, at: Location
+    folder: Path, start: Path, kind: Kind, request: Request, at: Location
 ) -> tuple[list[Entry], Problems]:
     os.chdir(start)
-    return _resolver(folder).resolve(kind, section, at)
+    entries, problems = _resolver(folder).resolve(kind, request, at)
+    _imported.update((entry.component.identity, entry.component) for entry in entries)
+    return entries, problems
 
 
 @cache

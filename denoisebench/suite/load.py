@@ -1,7 +1,7 @@
 """Loading a suite, and refusing a bad one with every problem that it has."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,15 +13,17 @@ from denoisebench.api.columns import COLUMNS, REAL_NOISE
 from denoisebench.api.errors import MissingModule, Unavailable, did_you_mean
 from denoisebench.api.text import as_text
 from denoisebench.api.traits import Kind
-from denoisebench.processes.hosts import Hosts
+from denoisebench.processes.hosts import SHARED, Hosts
 from denoisebench.suite.contents import Contents
 from denoisebench.suite.entry import Entry
 from denoisebench.suite.fields import BaseSection
 from denoisebench.suite.importing import Importer
+from denoisebench.suite.location import Location
 from denoisebench.suite.per_level import check_levels
 from denoisebench.suite.problems import Problems
-from denoisebench.suite.reading import Location, RawSuite, read_suite
+from denoisebench.suite.reading import RawSuite, read_suite
 from denoisebench.suite.report import ReportSection
+from denoisebench.suite.request import Request
 from denoisebench.suite.schema import (
     DenoiserSection,
     EntrySection,
@@ -76,12 +78,19 @@ def load_suite(suite: SuiteLike, hosts: Hosts | None = None, *, denoisers: bool 
     except ValidationError as error:
         problems.add_invalid(error)
 
+    sections: dict[Kind, list[tuple[Any, Location]]] = {
+        "source": _well_formed(raw, "sources", SourceSection),
+        "metric": _well_formed(raw, "metrics", EntrySection),
+        "denoiser": _well_formed(raw, "denoisers", DenoiserSection) if denoisers else [],
+        "noise": _well_formed(raw, "noise", NoiseSection),
+    }
     importer, left_out = Importer(folder, hosts), []
+    importer.expect((kind, Request.of(each)) for kind in sections for each, _ in sections[kind])
 
     def resolved(kind: Kind, section: EntrySection, at: Location) -> list[Entry]:
         with problems.at((*at, "use")):
             try:
-                found, own = importer.resolve(kind, section, at)
+                found, own = importer.resolve(kind, Request.of(section), at)
                 problems.found += own.found
                 return found
             except (Unavailable, MissingModule) as error:
@@ -90,17 +99,18 @@ def load_suite(suite: SuiteLike, hosts: Hosts | None = None, *, denoisers: bool 
                 left_out.append((kind, section.shown, str(error)))
         return []
 
-    def entries(kind: Kind, shape: type[EntrySection]) -> list[Entry]:
+    def entries(kind: Kind) -> list[Entry]:
         """Resolved one by one, so that a fault in one does not hide those in the others."""
-        sections = _well_formed(raw, f"{kind}s", shape)
-        found = [entry for each, at in sections for entry in resolved(kind, each, at)]
+        found = [entry for each, at in sections[kind] for entry in resolved(kind, each, at)]
         _check_distinct(found, problems)
         return found
 
-    sources, metrics = entries("source", SourceSection), entries("metric", EntrySection)
-    methods = entries("denoiser", DenoiserSection) if denoisers else []
-    sections = _well_formed(raw, "noise", NoiseSection)
-    noises = [Noise(entry, each) for each, at in sections for entry in resolved("noise", each, at)]
+    sources, metrics, methods = entries("source"), entries("metric"), entries("denoiser")
+    noises = [
+        Noise(entry, each)
+        for each, at in sections["noise"]
+        for entry in resolved("noise", each, at)
+    ]
     _check_distinct([noise.entry for noise in noises], problems)
     labels = {entry.label for entry in sources} | {label for _, label, _ in left_out}
     for noise in noises:
@@ -110,7 +120,7 @@ def load_suite(suite: SuiteLike, hosts: Hosts | None = None, *, denoisers: bool 
         if noise.entry.name == REAL_NOISE:
             problems.add(noise.entry.location, f"{REAL_NOISE!r} stands for noise that is not added")
     if hosts is not None:
-        hosts.dismiss(None)
+        hosts.dismiss(SHARED)
     names = [metric.name for metric in metrics]
     for entry in metrics:
         if entry.name in COLUMNS:
@@ -142,16 +152,16 @@ class _ReportFile(BaseSection, extra="ignore"):
     report: ReportSection
 
 
-def _well_formed(
-    raw: RawSuite, key: str, shape: type[_Section]
-) -> Iterator[tuple[_Section, Location]]:
+def _well_formed(raw: RawSuite, key: str, shape: type[_Section]) -> list[tuple[_Section, Location]]:
     """The entries under `key` that have the right shape, once unknown keys are set aside."""
     sections = raw.data if isinstance(raw.data, dict) else {}
     found: Any = next((value for name, value in sections.items() if str(name).lower() == key), [])
-    is_list = isinstance(found, list | tuple)
+    is_list, kept = isinstance(found, list | tuple), []
     for index, entry in enumerate(found if is_list else [found]):
         with suppress(ValidationError):
-            yield shape.model_validate(entry, extra="ignore"), (key, index) if is_list else (key,)
+            section = shape.model_validate(entry, extra="ignore")
+            kept.append((section, (key, index) if is_list else (key,)))
+    return kept
 
 
 def _check_distinct(entries: Sequence[Entry], problems: Problems) -> None:

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-
-from pydantic import ValidationError
+from typing import TYPE_CHECKING
 
 from denoisebench.api.errors import Crashed, InputError, did_you_mean
-from denoisebench.suite.reading import Location, RawSuite
-from denoisebench.suite.schema import keys_at
+from denoisebench.suite.location import Location
+
+if TYPE_CHECKING:  # The process that imports a plugin has no use for these, and they load slowly.
+    from pydantic import ValidationError
+
+    from denoisebench.suite.reading import RawSuite
 
 _MOST_SHOWN = 50
 
@@ -23,7 +26,9 @@ class Problems:
         """Record a problem with the value at a place in the suite."""
         self.found.append((location, message))
 
-    def add_invalid(self, error: ValidationError) -> None:
+    def add_invalid(self, error: "ValidationError") -> None:
+        from denoisebench.suite.schema import keys_at
+
         for problem in error.errors():
             location, message = problem["loc"], problem["msg"].removeprefix("Value error, ")
             name = next((part for part in reversed(location) if isinstance(part, str)), "the suite")
@@ -53,7 +58,7 @@ class Problems:
             self.add(location, str(error))
             self.has_crash |= isinstance(error, Crashed)
 
-    def raise_any(self, raw: RawSuite) -> None:
+    def raise_any(self, raw: "RawSuite") -> None:
         """Refuse the suite, if it has problems, with a line for each."""
         numbered = {}
         for location, message in self.found:

@@ -11,13 +11,12 @@ from typing import Any, ClassVar
 import yaml
 
 from denoisebench.api.errors import InputError
+from denoisebench.suite.location import Location
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 40
 MAX_VALUES = 200_000
 """Counted with every alias expanded."""
-
-Location = tuple[Any, ...]
 
 _TAG = "tag:yaml.org,2002:"
 _SCALARS = {

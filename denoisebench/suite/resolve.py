@@ -8,8 +8,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
 from denoisebench.api.errors import InputError
 from denoisebench.api.traits import Kind, Range
 from denoisebench.cache.fingerprint import Fingerprinter
@@ -20,9 +18,9 @@ from denoisebench.components.signature import RESERVED
 from denoisebench.evaluation.slices import sliced_traits
 from denoisebench.suite import per_level
 from denoisebench.suite.entry import Entry, Space, Tuning
+from denoisebench.suite.location import Location
 from denoisebench.suite.problems import Problems
-from denoisebench.suite.reading import Location
-from denoisebench.suite.schema import DenoiserSection, EntrySection, TuningSection
+from denoisebench.suite.request import Request, TuningRequest
 
 MAX_SWEEP = 10_000
 _GPU = re.compile(r"mps|cuda(:\d+)?")
@@ -36,59 +34,54 @@ class Resolver:
         self._fingerprinter, self._problems = Fingerprinter(folder), Problems()
         self._loaded: dict[tuple[Kind, str | int], Component] = {}
 
-    def resolve(
-        self, kind: Kind, section: EntrySection, at: Location
-    ) -> tuple[list[Entry], Problems]:
+    def resolve(self, kind: Kind, request: Request, at: Location) -> tuple[list[Entry], Problems]:
         """An entry for each point of a section's sweep, and what is wrong with them.
 
         Raises:
             InputError: The component cannot be loaded or prepared.
         """
         self._problems = Problems()
-        return self._entries(self._load(kind, section), section, at), self._problems
+        return self._entries(self._load(kind, request), request, at), self._problems
 
-    def _load(self, kind: Kind, section: EntrySection) -> Component:
-        key = kind, section.use if isinstance(section.use, str) else id(section.use)
+    def _load(self, kind: Kind, request: Request) -> Component:
+        key = kind, request.use if isinstance(request.use, str) else id(request.use)
         if key not in self._loaded:
-            found = Component.find(kind, section.use, self._folder, self._registry)
+            found = Component.find(kind, request.use, self._folder, self._registry)
             self._loaded[key] = found.load()
         return self._loaded[key]
 
-    def _entries(self, component: Component, section: EntrySection, at: Location) -> list[Entry]:
+    def _entries(self, component: Component, request: Request, at: Location) -> list[Entry]:
         train = tuning = None
-        if isinstance(section, DenoiserSection):
-            with self._problems.at((*at, "train")):
-                train = self._source(training_section(component, section.train), (*at, "train"))
-            with self._problems.at((*at, "tune")):
-                tuning = (
-                    self._tuning(component, section, section.tune, at) if section.tune else None
-                )
+        with self._problems.at((*at, "train")):
+            train = self._source(training_request(component, request.train), (*at, "train"))
+        with self._problems.at((*at, "tune")):
+            tuning = self._tuning(component, request, request.tune, at) if request.tune else None
         shared = Entry(
-            section.label or component.name,
+            request.label or component.name,
             component,
-            section.params | ({"stabilise": True} if getattr(section, "stabilise", False) else {}),
+            request.params | ({"stabilise": True} if request.stabilise else {}),
             location=at,
-            optional=getattr(section, "optional", False),
+            optional=request.optional,
             train=train,
             tuning=tuning,
             traits=replace(component.traits, prepare=None),  # The runner imports no plugin.
             asks_for=frozenset(filter(component.asks_for, RESERVED[component.kind])),
             learns=bool(train or (component.fit and component.traits.train != "optional")),
             fits_each_level=component.fits_each_level,
-            per_level=getattr(section, "per_level", {}),
+            per_level=request.per_level,
         )
         per_level.check_values(shared, self._folder, self._problems)
         entries = []
         with self._problems.at((*at, "sweep")):
-            entries = list(self._points(shared, getattr(section, "sweep", {})))
+            entries = list(self._points(shared, request.sweep))
         if component.traits.prepare and not self._problems.found:
             for entry in entries:
                 for params in (entry.params, *per_level.params_by_level(entry, entry.params)):
                     component.prepare(check_params(component, params, self._folder).values)
         return entries
 
-    def _source(self, section: EntrySection | None, at: Location) -> Entry | None:
-        return self._entries(self._load("source", section), section, at)[0] if section else None
+    def _source(self, request: Request | None, at: Location) -> Entry | None:
+        return self._entries(self._load("source", request), request, at)[0] if request else None
 
     def _points(self, entry: Entry, sweep: Mapping[str, Sequence[Any]]) -> Iterator[Entry]:
         component, at = entry.component, entry.location
@@ -119,15 +112,15 @@ class Resolver:
                 needs_per_level=lacking,
                 traits=sliced_traits(entry.traits) if is_sliced else entry.traits,
                 paths=frozenset(leaf for leaf in given if isinstance(leaf, Path)),
-                fingerprint=self._fingerprinter.of(component, settings),
+                fingerprint=self._fingerprinter.of(component, checked),
                 is_built_in=is_ours and not any(map(callable, given)),
                 gpu=_gpu(component, [params, *by_level]),
             )
 
     def _tuning(
-        self, component: Component, section: DenoiserSection, tune: TuningSection, at: Location
+        self, component: Component, request: Request, tune: TuningRequest, at: Location
     ) -> Tuning:
-        fixed = section.params.keys() | section.sweep.keys() | per_level.names_in(section.per_level)
+        fixed = request.params.keys() | request.sweep.keys() | per_level.names_in(request.per_level)
         given: Space = {name: Range(*ends) for name, ends in tune.ranges.items()} | tune.choices
         if clash := sorted((fixed & given.keys()) | (tune.ranges.keys() & tune.choices.keys())):
             raise InputError(f"{clash[0]!r} is given more than one of a value, a range and choices")
@@ -157,15 +150,18 @@ class Resolver:
         )
 
 
-def training_section(component: Component, given: EntrySection | None) -> EntrySection | None:
+def training_request(component: Component, given: Request | None) -> Request | None:
     """The source that a denoiser learns from: the one given, or the one that it declares."""
     if given is not None and component.fit is None:
         raise InputError(f"{component.name} has no `fit` method, so nothing to train")
-    declared = component.traits.train if component.fit else "optional"
+    if given or not component.fit or isinstance(declared := component.traits.train, str):
+        return given
+    from pydantic import ValidationError
+
+    from denoisebench.suite.schema import EntrySection
+
     try:
-        return given or (
-            None if isinstance(declared, str) else EntrySection.model_validate(declared)
-        )
+        return Request.of(EntrySection.model_validate(declared))
     except ValidationError:
         raise InputError(f"{component.name} declares a bad `train`: {declared!r}") from None
 

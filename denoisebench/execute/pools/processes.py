@@ -114,7 +114,9 @@ class WorkerProcesses:
                 del self._parcels[process]
             settings = self._settings
             variables = os.environ | _variables(settings, user)
-            process = Process(settings.folder, settings.timeout, variables, sys.path)
+            process = Process(
+                settings.folder, settings.timeout, variables, sys.path, work.__module__
+            )
             self._parcels[process] = set()
             return process
 

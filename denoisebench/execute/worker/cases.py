@@ -38,9 +38,9 @@ def run_case(worker: Worker, task: CaseTask) -> Result:
 
     details = result.details
     if task.is_shown:
-        result.preview, box = preview_of(item, sample.noisy, result.estimate, task.crop)
-        details |= {"preview_shape": result.preview.shape, "preview_crop": str(task.crop)}
-        details |= {"preview_box": box and dict(box), "exhibits": _exhibits(denoiser)}
+        result.preview, box = preview_of(item, sample.noisy, result.estimate, task.window)
+        details |= {"preview_shape": result.preview.shape, "preview_crop": str(task.window)}
+        details |= {"preview_box": box, "exhibits": _exhibits(denoiser)}
     if task.estimate is not None:
         result.estimate = None
         return result

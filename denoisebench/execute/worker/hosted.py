@@ -38,7 +38,7 @@ class HostedMethod:
         asked = {name: offered[name] for name in offered.keys() & self.asks_for - {"model"}}
 
         def call(*data: Any) -> Any:
-            process = self._hosts.process(self.component.identity)
+            process = self._hosts.process(self.component.identity, __name__)
             returned, self.reads = process.call(_call, self._recipe, layout, seed, asked, data)
             return returned
 

@@ -6,38 +6,40 @@ import numpy as np
 
 from denoisebench.api.arrays import FloatArray
 from denoisebench.evaluation.sample import Item
-from denoisebench.suite.crop import Crop
+from denoisebench.execute.tasks import Window
 
 _SHOWN_SAMPLES, _SHOWN_SIDE = 200, 96
 _WHOLE_SIDE = 768
 
 
 def preview_of(
-    item: Item, noisy: FloatArray, estimate: FloatArray, crop: Crop | None
-) -> tuple[FloatArray, Crop | None]:
+    item: Item, noisy: FloatArray, estimate: FloatArray, window: Window | None
+) -> tuple[FloatArray, dict[str, int] | None]:
     """A stack of the clean data, or NaN, the noisy data and the estimate; and an image's box."""
-    arrays = [item.values, noisy, estimate]
+    arrays, box = [item.values, noisy, estimate], None
     if item.layout == "signal":
         parts = [each[:_SHOWN_SAMPLES] for each in arrays]
     elif item.layout == "volume":
         parts = list(map(_four_slices, arrays))
     else:
-        crop = crop or _busiest_square(item.values)
-        parts = [each[crop.window()] for each in arrays]
+        rows, columns = window or _busiest_square(item.values)
+        parts = [each[rows, columns] for each in arrays]
+        height, width = parts[0].shape[:2]
+        box = {"left": columns.start, "top": rows.start, "width": width, "height": height}
     stack = np.stack(parts)
     if item.clean is None:
         stack[0] = np.nan
-    return stack, crop
+    return stack, box
 
 
-def _busiest_square(image: FloatArray) -> Crop:
+def _busiest_square(image: FloatArray) -> Window:
     height, width = (min(length, _SHOWN_SIDE) for length in image.shape[:2])
-    boxes = (
-        Crop(left=left, top=top, width=width, height=height)
+    windows = (
+        (slice(top, top + height), slice(left, left + width))
         for top in np.linspace(0, image.shape[0] - height, 7).astype(int).tolist()
         for left in np.linspace(0, image.shape[1] - width, 7).astype(int).tolist()
     )
-    return max(boxes, key=lambda box: np.abs(np.diff(image[box.window()], axis=1)).sum())
+    return max(windows, key=lambda window: np.abs(np.diff(image[window], axis=1)).sum())
 
 
 def _four_slices(volume: FloatArray) -> FloatArray:

@@ -114,7 +114,9 @@ class Worker:
         """An entry's component, imported here."""
         component = imported(entry, self._settings.folder)
         if self._settings.is_remote:
-            here = self._fingerprinter.of(component, entry.fingerprint.settings)
+            folder, settings = self._settings.folder, entry.fingerprint.settings
+            checked = [check_params(component, params, folder) for params in settings]
+            here = self._fingerprinter.of(component, checked)
             self._is_mismatched |= here.key != entry.fingerprint.key
         return component
 
