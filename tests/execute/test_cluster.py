@@ -12,12 +12,13 @@ import pytest
 
 from denoisebench import InputError
 from denoisebench.execute.pools import dask
-from denoisebench.execute.pools.dask import _Node
+from denoisebench.execute.pools.dask_node import _Node
 from denoisebench.execute.tasks import WorkerSettings
 from tests.project import scores, wait_for
 
 distributed = pytest.importorskip("distributed")
 
+OUT = "--out", "out", "--no-figures"
 MINE = """
 import os, time
 from counted import count
@@ -59,7 +60,9 @@ def test_a_cluster_scores_alike_isolates_faults_and_survives_a_lost_worker(proje
     address, workers = cluster
     project.write("mine.py", MINE)
     project.write("helper.py", "GAIN = 0.5")
-    local = project.run("mine.py:slow", repeats=12, options={"cache": False})
+    # The items are large enough to be sent apart, and so to be lost with a worker.
+    sections = {"sources": [{"use": "iid", "with": {"count": 2, "length": 40_000}}], "repeats": 8}
+    local = project.run("mine.py:slow", **sections, options={"cache": False})
     project.calls()
 
     with (
@@ -68,18 +71,18 @@ def test_a_cluster_scores_alike_isolates_faults_and_survives_a_lost_worker(proje
     ):
         client.wait_for_workers(2, timeout=60)
         running = threads.submit(
-            project.run, "mine.py:slow", repeats=12, options={"client": client}
+            project.run, "mine.py:slow", **sections, options={"client": client}
         )
         wait_for(lambda: str(workers[0].pid) in project.calls() or running.done())
         workers[0].kill()
         assert not running.done()
         pd.testing.assert_frame_equal(scores(running.result()), scores(local), check_exact=True)
         assert client.status == "running"
-    assert project.run("mine.py:slow", repeats=12).manifest.reused == 23
+    assert project.run("mine.py:slow", **sections).manifest.reused == 15
 
     sources = [{"use": "waves.py:waves", "with": {"count": 1}}]
     suite = project.suite("mine.py:faulty", sources=sources, noise={"sigma": [1, 2, 3]})
-    done = project.cli("run", suite, "--scheduler", address, "--timeout", 1, "--out", "out")
+    done = project.cli("run", suite, "--scheduler", address, "--timeout", 1, *OUT)
     assert done.returncode == 3, done.stderr
     assert list(pd.read_csv(project.folder / "out/results.csv").status) == [
         "failed",
@@ -110,3 +113,21 @@ def test_a_cluster_with_no_workers_is_not_awaited_in_silence(project, monkeypatc
     ):
         project.run(sources=["iid"], options={"client": client, "timeout": 0.2})
     assert "has no workers" in caplog.text
+
+
+def test_a_large_item_is_sent_once_and_not_through_the_graph(project, monkeypatch):
+    sent, scatter = [], distributed.Client.scatter
+    monkeypatch.setattr(
+        distributed.Client,
+        "scatter",
+        lambda client, data, **options: sent.extend(data) or scatter(client, data, **options),
+    )
+    where = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with (
+        distributed.LocalCluster(1, 1, processes=False, **where) as one,
+        distributed.Client(one, set_as_default=False) as client,
+    ):
+        sources = [{"use": "iid", "with": {"count": 1, "length": 1_500_000}}]
+        # Dask warns of a graph of more than 10 MB, and a warning fails a test.
+        run = project.run(sources=sources, repeats=3, options={"client": client})
+    assert (set(run.results.status), list(map(len, sent))) == ({"ok"}, [12_000_000])

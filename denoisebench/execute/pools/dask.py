@@ -5,13 +5,11 @@ Each Dask thread drives a worker process, so timeouts and crash isolation work a
 
 import logging
 import os
-import tempfile
-import threading
 import time
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
-from functools import lru_cache, partial
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,8 +18,9 @@ import cloudpickle
 from denoisebench.api.errors import InputError, Status, Unavailable
 from denoisebench.evaluation.result import Result
 from denoisebench.execute.job import Job
+from denoisebench.execute.pools.dask_data import SharedData, pack
+from denoisebench.execute.pools.dask_node import end_run, run_batch
 from denoisebench.execute.pools.local import Deliver, Pool
-from denoisebench.execute.pools.processes import WorkerProcesses
 from denoisebench.execute.tasks import Task, WorkerSettings
 from denoisebench.suite.entry import Entry
 
@@ -33,7 +32,6 @@ MAX_SHIPPED_BYTES = 2**29
 
 _CONNECT_SECONDS = 15
 _RECOUNT_SECONDS = 2
-_IDLE_SECONDS = 60
 _LEAST_PATIENCE = 15
 _LOG = logging.getLogger(__name__)
 
@@ -44,68 +42,92 @@ def dask_pool(
 ) -> Iterator[Pool]:
     """A cluster's threads. A client that is handed over is left open."""
     client = _connect(cluster) if isinstance(cluster, str) else cluster
-    run = uuid.uuid4().hex
-    shared: dict[str, Future[Any]] = {}
-    running: set[Future[Any]] = set()
-    patience, empty_since = max(settings.timeout, _LEAST_PATIENCE), None
+    run = _Run(client, settings, entries)
+    try:
+        yield Pool(lambda: max(run.count_threads(), 1), run.submit)
+    finally:
+        with suppress(Exception):  # The cluster may be gone already.
+            run.close()
+        if client is not cluster:
+            client.close()
 
-    @lru_cache(1)
-    def count_threads(_period: float) -> int:
+
+class _Run:
+    """The batches of one run, on the client's side."""
+
+    def __init__(
+        self, client: "Client", settings: WorkerSettings, entries: Sequence[Entry]
+    ) -> None:
+        self._client, self._settings, self._id = client, settings, uuid.uuid4().hex
+        self._files = cache(lambda: cloudpickle.dumps(_files_of(entries)))
+        self._threads = lru_cache(1)(lambda _period: sum(client.nthreads().values()))
+        self._data, self._is_closed = SharedData(client), False
+        self._running: set[Future[Any]] = set()
+        self._empty_since: float | None = None
+
+    def count_threads(self) -> int:
         """Workers come and go, and those of a batch system may first wait in its queue."""
-        nonlocal empty_since
-        if count := sum(client.nthreads().values()):
-            empty_since = None
-        elif empty_since is None:
-            empty_since = time.monotonic()
+        now, patience = time.monotonic(), max(self._settings.timeout, _LEAST_PATIENCE)
+        if count := self._threads(now // _RECOUNT_SECONDS):
+            self._empty_since = None
+        elif self._empty_since is None:
+            self._empty_since = now
             _LOG.warning("The cluster has no workers. Waiting up to %g s for one.", patience)
-        elif time.monotonic() > empty_since + patience:
+        elif now > self._empty_since + patience:
             raise InputError(
                 f"the cluster had no workers for {patience:g} s; start some, or raise --timeout"
             )
-        return max(count, 1)
+        return count
 
-    def share(key: str, pickled: bytes) -> "Future[Any]":
-        """As a task, which Dask runs again if the worker that held its result is lost."""
-        if key not in shared:
-            shared[key] = client.submit(bytes, pickled, key=f"parcel-{run}-{key}")
-        return shared[key]
+    def submit(self, job: Job, tasks: Sequence[Task], deliver: Deliver) -> None:
+        while not self.count_threads():  # Data needs a worker to go to.
+            time.sleep(0.1)
+        self._send(job, tasks, deliver, is_retry=False)
 
-    def submit(job: Job, tasks: Sequence[Task], deliver: Deliver) -> None:
-        files = shared.get("files") or share("files", cloudpickle.dumps(_files_of(entries)))
-        parcels = {key: share(key, parcel) for key, parcel in job.parcels.items()}
-        # Dask would search anything but bytes for tasks of its own.
-        batch = (
-            partial(_run_batch, run, settings, job.owner, job.denoiser.gpu),
-            files,
-            parcels,
-            cloudpickle.dumps(tasks),
+    def close(self) -> None:
+        self._is_closed = True
+        if self._client.status == "running":
+            self._client.cancel(list(self._running))
+            self._data.release()
+            self._client.run(end_run, self._id, on_error="ignore")
+
+    def _send(self, job: Job, tasks: Sequence[Task], deliver: Deliver, *, is_retry: bool) -> None:
+        share = partial(self._data.share, lasts=is_retry)
+        pickled, large = pack(tasks)  # Dask would search anything but bytes for tasks of its own.
+        future = self._client.submit(
+            partial(run_batch, self._id, self._settings, job.owner, job.denoiser.gpu),
+            share(self._files(), "files"),
+            {key: share(parcel, key) for key, parcel in job.parcels.items()},
+            pickled,
+            list(map(share, large)),
+            key=f"denoisebench-{uuid.uuid4().hex}",
         )
-        running.add(future := client.submit(*batch, key=f"denoisebench-{uuid.uuid4().hex}"))
-        future.add_done_callback(partial(relay, len(tasks), deliver))
+        self._running.add(future)
+        future.add_done_callback(partial(self._relay, job, tasks, deliver, is_retry))
 
-    def relay(count: int, deliver: Deliver, future: "Future[Any]") -> None:
+    def _relay(
+        self,
+        job: Job,
+        tasks: Sequence[Task],
+        deliver: Deliver,
+        is_retry: bool,
+        future: "Future[Any]",
+    ) -> None:
         from distributed import KilledWorker
 
-        running.discard(future)
+        self._running.discard(future)
         try:
+            if future.cancelled() and not (is_retry or self._is_closed):  # Its data was lost.
+                self._send(job, tasks, deliver, is_retry=True)
+                return
             results = future.result()
         except KilledWorker as error:
             message = "each Dask worker that ran this case died"
-            results = [Result(Status.FAILED, message, str(error)) for _ in range(count)]
+            results = [Result(Status.FAILED, message, str(error)) for _ in tasks]
         except BaseException as error:  # Dask's CancelledError is not always an Exception.
             results = [InputError(f"the cluster failed: {type(error).__name__}: {error}")]
         for result in results:
             deliver(result)
-
-    try:
-        yield Pool(lambda: count_threads(time.monotonic() // _RECOUNT_SECONDS), submit)
-    finally:
-        with suppress(Exception):  # The cluster may be gone already.
-            if client.status == "running":
-                client.cancel([*running, *shared.values()])
-                client.run(_end_run, run, on_error="ignore")
-        if client is not cluster:
-            client.close()
 
 
 def _connect(address: str) -> "Client":
@@ -128,60 +150,3 @@ def _files_of(entries: Sequence[Entry]) -> dict[Path, bytes]:
         if (room := room - size) >= 0:
             files[Path(os.path.normpath(path))] = path.read_bytes()
     return files
-
-
-class _Node:
-    """One run's worker processes on one Dask worker, and the suite's files if it lacks them."""
-
-    def __init__(self, settings: WorkerSettings, files: Mapping[Path, bytes]) -> None:
-        self.resources, self.busy = ExitStack(), 0
-        self.timer: threading.Timer | None = None
-        is_shared = all(
-            path.is_file() and path.read_bytes() == data for path, data in files.items()
-        )
-        if not is_shared or not settings.folder.is_dir():
-            root = self.resources.enter_context(tempfile.TemporaryDirectory(prefix="denoisebench-"))
-            settings = settings._replace(folder=Path(root, *settings.folder.parts[1:]))
-            settings.folder.mkdir(parents=True, exist_ok=True)
-            for path, data in files.items():
-                (copy := Path(root, *path.parts[1:])).parent.mkdir(parents=True, exist_ok=True)
-                copy.write_bytes(data)
-        self.folder, self.workers = settings.folder, WorkerProcesses(settings)
-        self.resources.callback(self.workers.close)
-
-
-_NODES: dict[str, _Node] = {}
-_LOCK = threading.Lock()
-
-
-def _run_batch(
-    run: str,
-    settings: WorkerSettings,
-    owner: object,
-    device: str,
-    files: bytes,
-    parcels: dict[str, bytes],
-    tasks: bytes,
-) -> list[Result]:
-    with _LOCK:
-        node = _NODES[run] = _NODES.get(run) or _Node(settings, cloudpickle.loads(files))
-        node.busy += 1
-    try:
-        results: list[Result] = []
-        node.workers.run(owner, parcels, cloudpickle.loads(tasks), results.append, device)
-        return results
-    finally:
-        with _LOCK:
-            node.busy -= 1
-            if node.timer is not None:
-                node.timer.cancel()
-            # A client that was killed cannot say that its run is over.
-            node.timer = threading.Timer(_IDLE_SECONDS, _end_run, [run], {"if_idle": True})
-            node.timer.daemon = True
-            node.timer.start()
-
-
-def _end_run(run: str, *, if_idle: bool = False) -> None:
-    with _LOCK:
-        if run in _NODES and not (if_idle and _NODES[run].busy):
-            _NODES.pop(run).resources.close()
