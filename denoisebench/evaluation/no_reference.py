@@ -8,6 +8,7 @@ import numpy as np
 
 from denoisebench.api.arrays import FloatArray
 from denoisebench.api.errors import Skip
+from denoisebench.api.text import significant
 from denoisebench.evaluation.method import Method
 from denoisebench.evaluation.sample import Protocol, Sample, inside
 from denoisebench.risk.captures import risk_from_captures
@@ -57,16 +58,17 @@ def described(risk: Risk | str, sample: Sample, estimate: FloatArray) -> dict[st
     facts: dict[str, Any] = {
         "captures": 1 + len(sample.captures),
         "noise": noise.kind,
-        "sigma": _short(noise.sigma),
-        "photon": _short(noise.photon),
-        "read_noise": _short(noise.read_noise),
-        "neighbours": _short(_next_along_a_row(noise.correlation)),
+        "sigma": significant(noise.sigma, 4),
+        "photon": significant(noise.photon, 4),
+        "read_noise": significant(noise.read_noise, 4),
+        "neighbours": significant(_next_along_a_row(noise.correlation), 4),
     }
     if isinstance(risk, str):
         return facts | {"reason": risk}
     removed = sample.noisy - estimate
-    facts["removed"] = _short(mean_product(removed, removed) / risk.noise_power)
-    return facts | asdict(risk) | {"random_errors": [*map(_short, risk.random_errors)]}
+    facts["removed"] = significant(mean_product(removed, removed) / risk.noise_power, 4)
+    errors = [significant(each, 4) for each in risk.random_errors]
+    return facts | asdict(risk) | {"random_errors": errors}
 
 
 def _next_along_a_row(correlation: FloatArray | None) -> float:
@@ -76,7 +78,3 @@ def _next_along_a_row(correlation: FloatArray | None) -> float:
         correlation = np.einsum("hwcc->hw", correlation) / 3
     row = correlation[len(correlation) // 2] if correlation.ndim == 2 else correlation
     return float(row[len(row) // 2 + 1]) if len(row) > 1 else 0.0
-
-
-def _short(value: float) -> float:
-    return float(f"{value:.4g}")

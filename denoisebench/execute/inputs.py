@@ -4,14 +4,19 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
 
 from denoisebench.api.arrays import FloatArray
 from denoisebench.api.environment import DEFAULT_TIMEOUT
+from denoisebench.components.params import check_params
 from denoisebench.evaluation.draw import draw
+from denoisebench.evaluation.method import Bindable, Method
 from denoisebench.execute.worker.hosted import HostedMethod
 from denoisebench.noise.model import NoiseModel
 from denoisebench.plan.plan import open_plan
+from denoisebench.plan.sources import Source
 from denoisebench.processes.hosts import Hosts
+from denoisebench.suite.entry import Entry
 from denoisebench.suite.load import SuiteLike
 
 
@@ -41,10 +46,8 @@ def noisy_inputs(suite: SuiteLike) -> Iterator[NoisyInput]:
         closing(Hosts(plan.suite.folder, DEFAULT_TIMEOUT)) as hosts,
     ):
         for scenario in plan.scenarios:
-            source, noise = scenario.source, None
-            if scenario.noise is not None:
-                model = source.model[0] if "model" in scenario.noise.entry.asks_for else b""
-                noise = HostedMethod(scenario.noise.entry, model, plan.suite.folder, hosts)
+            source, entry = scenario.source, scenario.noise.entry if scenario.noise else None
+            noise = _noise(entry, source, plan.suite.folder, hosts) if entry else None
             load = lru_cache(1)(source.item)
             for at in scenario.grid():
                 sample = draw(load(at.item), at, noise, scenario.protocol)
@@ -59,3 +62,11 @@ def noisy_inputs(suite: SuiteLike) -> Iterator[NoisyInput]:
                     noise_model=sample.noise,
                     has_reference=sample.clean is not None or bool(sample.captures),
                 )
+
+
+def _noise(entry: Entry, source: Source, folder: Path, hosts: Hosts) -> Bindable:
+    """Other people's code, which a source's model may be, gets a process of its own."""
+    asks_for_model = "model" in entry.asks_for
+    if asks_for_model or not entry.is_built_in:
+        return HostedMethod(entry, source.model[0] if asks_for_model else b"", folder, hosts)
+    return Method.of(entry.component, check_params(entry.component, entry.params, folder).values)
