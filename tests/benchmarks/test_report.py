@@ -1,10 +1,12 @@
-"""Writing every report file, for a small run and for 100,000 cases in three shapes."""
+"""Writing every report file, for a small run and for 100,000 cases in three shapes; and tables."""
 
 from itertools import count
 
 import pytest
+import yaml
 
 from denoisebench.report.writers import ReportWriter
+from denoisebench.runner import save
 from tests.report.runs import make_preview, make_run, noisy_scores
 
 SHAPES = {  # sources, methods, levels, items
@@ -43,3 +45,30 @@ def test_report(benchmark, tmp_path, name):
     size = (tmp_path / "0" / "report.html").stat().st_size
     benchmark.extra_info["html_bytes"] = size
     assert size < 10_000_000
+
+
+TABLES = {
+    "by source and level": {"columns": ["source", "level"], "intervals": True, "time": True},
+    "by item": {"rows": ["source", "item"], "columns": ["level", "denoiser"]},
+}
+
+
+@pytest.mark.parametrize("table", TABLES)
+@pytest.mark.parametrize("items", [5, 500])
+@pytest.mark.parametrize("way", ["Python", "the command line"])
+def test_a_papers_table(benchmark, project, table, items, way):
+    """Through Python there are no figures. The command finds its figures unchanged."""
+    means = {f"method {index}": 30 - index / 10 for index in range(10)}
+    report = {"tables": [TABLES[table]]}
+    run = make_run(noisy_scores(means, items=items, repeats=1), sources=["a", "b"], report=report)
+    folder = save(run, project.folder / "run", []).folder
+    suite = project.write("paper.yaml", yaml.safe_dump({"report": report}))
+
+    def write():
+        if way == "Python":
+            ReportWriter(figures=False).denoisebench_report(run, folder)
+        else:
+            assert project.cli("report", folder, "--suite", suite).returncode == 0
+
+    benchmark.group = f"A table {table} of {len(run.results):,} cases, through {way}"
+    benchmark.pedantic(write, rounds=3, warmup_rounds=1)
