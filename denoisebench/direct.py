@@ -1,5 +1,6 @@
 """Calling one denoiser on one array, in this process."""
 
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache, partial
@@ -25,6 +26,9 @@ from denoisebench.evaluation.sample import Sample
 from denoisebench.evaluation.training import TrainingNoise
 from denoisebench.noise.estimate import estimate_noise
 from denoisebench.noise.model import NoiseModel
+
+_folder = lru_cache(1)(Path)
+"""Parsing the working folder anew would take a sixth of a short call."""
 
 
 def denoise(
@@ -77,7 +81,7 @@ def denoise(
     component = find("denoiser", denoiser)
     if sigma is not None and component.second_setting == "sigma":
         params["sigma"] = sigma  # As in a suite, naming it sets it, although it is no noise level.
-    values = check_params(component, params, Path.cwd()).or_raise()
+    values = check_params(component, params, _folder(os.getcwd())).or_raise()  # noqa: PTH109
     if train is not None and component.fit is None:
         raise InputError(f"{component.name} has no `fit` method, so nothing to train")
     items = None if train is None else [as_item(item) for item in train]

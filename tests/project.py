@@ -5,6 +5,7 @@ import sys
 import textwrap
 import time
 
+import numpy as np
 import yaml
 
 import denoisebench
@@ -38,10 +39,18 @@ class Project:
         path.write_text(textwrap.dedent(text), encoding="utf-8")
         return path
 
+    def waves(self, count):
+        """A source with the items of waves.py. It is built in, and so starts no process."""
+        folder = self.folder / "waves" / str(count)
+        folder.mkdir(parents=True, exist_ok=True)
+        for index in range(count):
+            np.save(folder / f"wave{index}", np.sin(np.arange(64) / (5 + index)))
+        return {"use": "files", "with": {"path": f"waves/{count}"}, "label": "waves"}
+
     def suite(self, *denoisers, **sections):
         """Write suite.yaml, filling in whatever is not given."""
         defaults = {
-            "sources": [{"use": "waves.py:waves", "label": "waves"}],
+            "sources": [self.waves(2)],
             "noise": {"sigma": [0.1]},
             "denoisers": list(denoisers) or ["identity"],
             "metrics": ["mse"],

@@ -29,7 +29,7 @@ def g(y, sigma):
 
 def test_a_rerun_computes_only_what_is_new_and_one_case_at_each_level(project):
     def run(*denoisers, levels, **sections):
-        sources = [{"use": "waves.py:waves", "with": {"count": 6}}]
+        sources = [project.waves(6)]
         done = project.run(*denoisers, sources=sources, noise={"sigma": levels}, **sections)
         return done, Counter(project.calls())
 
@@ -198,7 +198,8 @@ def test_a_corrupt_cache_is_reported_and_rebuilt(project, damage):
 def test_two_runs_share_one_cache(project):
     suite = project.suite(repeats=300)
     with ThreadPoolExecutor() as threads:
-        done = list(threads.map(lambda out: project.cli("run", suite, "--out", out), "ab"))
+        command = "run", suite, "--no-figures", "--out"
+        done = list(threads.map(lambda out: project.cli(*command, out), "ab"))
     assert [run.returncode for run in done] == [0, 0]
     assert not any("cannot be used" in run.stdout for run in done)
     assert denoisebench.run(suite).manifest.reused == 600

@@ -55,7 +55,6 @@ def lazy_torch(y, sigma):
     import torch
     return torch.tensor(y, requires_grad=True) + torch.randn(y.shape)
 """
-WAVES = [{"use": "waves.py:waves", "with": {"count": 4}}]
 CHOICES = {"choices": {"by": [0.9, 5]}, "defaults": False}
 CHANGES = {
     "denoiser": {"denoisers": ["mine.py:denoiser"]},
@@ -74,7 +73,7 @@ def run_with(project, monkeypatch):
 
     def run(gain, **sections):
         monkeypatch.setenv("GAIN", str(gain))
-        return project.run(**{"sources": WAVES} | sections)
+        return project.run(**{"sources": [project.waves(4)]} | sections)
 
     return run
 
@@ -88,9 +87,9 @@ def test_a_hidden_change_gives_the_new_scores(run_with, change):
     assert run_with(5, **CHANGES[change]).manifest.reused == 0.75 * len(after.results)
 
 
-def test_results_from_before_and_after_a_change_never_mix(run_with):
+def test_results_from_before_and_after_a_change_never_mix(run_with, project):
     run_with(0.9, **CHANGES["denoiser"])
-    run_with(5, **CHANGES["denoiser"], sources=[{"use": "waves.py:waves", "with": {"count": 2}}])
+    run_with(5, **CHANGES["denoiser"], sources=[project.waves(2)])
     assert run_with(5, **CHANGES["denoiser"]).results.mse.min() > 5
 
 
@@ -158,7 +157,7 @@ def test_a_fit_that_reads_a_file_is_made_once_and_the_file_is_watched(project):
                 return y * float(self.gains[int(y[14] < 0.5)])
         """,
     )
-    sections = {"sources": WAVES, "options": {"jobs": 2}, "noise": {"sigma": 1e-3}}
+    sections = {"sources": [project.waves(4)], "options": {"jobs": 2}, "noise": {"sigma": 1e-3}}
     for gains, worst in [("1 1", 0), ("0 1", 1)]:
         project.write("gains.txt", gains)
         run = project.run({"use": "mine.py:Fitted", "train": "iid"}, **sections)

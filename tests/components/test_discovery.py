@@ -77,7 +77,7 @@ def test_hooks_supply_components_see_results_and_write_files(project, monkeypatc
             (folder / "count.txt").write_text(str(len(run.results)))
 
     run = project.run("copy", options={"plugins": [Observer()], "out": project.folder / "out"})
-    assert sorted(seen) == [("wave0", "copy", 2), ("wave1", "copy", 2)]
+    assert sorted(seen) == [("wave0.npy", "copy", 2), ("wave1.npy", "copy", 2)]
     assert (run.folder / "count.txt").read_text() == "2"
 
 

@@ -124,7 +124,7 @@ def test_a_large_item_is_sent_once_and_not_through_the_graph(project, monkeypatc
     )
     where = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with (
-        distributed.LocalCluster(1, 1, processes=False, **where) as one,
+        distributed.LocalCluster(1, 1, processes=False, protocol="tcp", **where) as one,
         distributed.Client(one, set_as_default=False) as client,
     ):
         sources = [{"use": "iid", "with": {"count": 1, "length": 1_500_000}}]

@@ -14,6 +14,7 @@ from tests.project import scores, wait_for
 
 IS_WINDOWS = sys.platform == "win32"
 TIMEOUT = 8 if IS_WINDOWS else 2  # There, even a crash takes its time.
+OUT = "--out", "out", "--no-figures"
 FAULTS = """
 import faulthandler, os, psutil, sys, time
 import numpy as np
@@ -56,14 +57,14 @@ def test_each_kind_of_fault_fails_its_own_case_alone(project):
     project.write("faults.py", FAULTS)
     entries = [{"use": f"faults.py:{name}", "label": name} for name in CAUSES]
     suite = project.suite(*entries, noise={"sigma": 0.001})
-    done = project.cli("run", suite, "--jobs", 1, "--timeout", TIMEOUT, "--out", "out")
+    done = project.cli("run", suite, "--jobs", 1, "--timeout", TIMEOUT, *OUT)
     assert done.returncode == 3
     assert "chatter" not in done.stdout + done.stderr
     assert "Traceback (most" not in done.stdout + done.stderr
     results = pd.read_csv(project.folder / "out/results.csv").set_index(["item", "denoiser"])
-    assert (results.loc["wave1"].status == "ok").all()
+    assert (results.loc["wave1.npy"].status == "ok").all()
     for name, cause in CAUSES.items():
-        row = results.loc["wave0", name]
+        row = results.loc["wave0.npy", name]
         assert row.status == ("timeout" if name == "hangs" else "failed")
         assert cause in row.message
     for number in (1, 4, 7):  # An exception, a segfault and a hang each show where they happened.
@@ -189,7 +190,7 @@ def is_gone(process):
 
 def test_a_full_disk_gives_a_message_and_spares_the_earlier_run(project):
     resource = pytest.importorskip("resource")
-    arguments = "run", project.suite(), "--out", "out"
+    arguments = "run", project.suite(), *OUT
     assert project.cli(*arguments).returncode == 0
     files = lambda: {p: p.read_bytes() for p in project.folder.glob("out/**/*") if p.is_file()}  # noqa: E731
     before = files()

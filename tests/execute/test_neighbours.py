@@ -113,7 +113,9 @@ def test_a_plugin_that_moves_and_starts_a_thread_changes_nothing_for_the_command
 def test_a_source_or_an_import_that_dies_or_hangs_is_reported(
     project, monkeypatch, code, section, cause
 ):
-    monkeypatch.setitem(watch._LEAST_SECONDS, watch.Phase.SETUP, 15 if os.name == "nt" else 4)
+    if "stopped" in cause:  # A source must first get through its import.
+        seconds = 15 if os.name == "nt" else 3 if section == "sources" else 1
+        monkeypatch.setitem(watch._LEAST_SECONDS, watch.Phase.SETUP, seconds)
     project.write("mine.py", code)
     done = cli("run", project.suite(**{section: ["mine.py:f"]}), "--timeout", 0.1)
     assert done.exit_code == 3
@@ -187,3 +189,19 @@ def test_a_source_that_raises_is_refused_with_its_line(project):
     project.write("mine.py", "def source():\n  return {}['k']")
     done = cli("run", project.suite(sources=["mine.py:source"]))
     assert (done.exit_code, "KeyError: 'k' (at mine.py:2)" in done.output) == (2, True)
+
+
+def test_a_source_is_imported_once_and_apart_from_the_denoiser(project):
+    code = "import os, counted\ncounted.count(os.getpid())\nf = lambda: {'a': [1.0]}"
+    project.write("data.py", code)
+    project.write("mine.py", code.replace("lambda: {'a': [1.0]}", "lambda y, sigma: y"))
+    project.run("mine.py:f", sources=["data.py:f"])
+    processes = project.calls()
+    assert len(processes) == len(set(processes)) == 3
+
+
+def test_a_plain_plugins_worker_loads_no_slow_library(project):
+    slow = "{'pydantic', 'yaml', 'pandas', 'scipy', 'numba'}"
+    body = f"assert not {slow} & sys.modules.keys()\n  return y"
+    project.write("mine.py", f"import sys\ndef f(y, sigma, *, n: int):\n  {body}")
+    assert set(project.run({"use": "mine.py:f", "with": {"n": 1}}).results.status) == {"ok"}

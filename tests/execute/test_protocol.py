@@ -126,7 +126,7 @@ def test_exported_inputs_are_the_ones_that_denoisers_get(project):
     run = project.run(repeats=2)
     clean = {f"wave{i}": np.sin(np.arange(64) / (5 + i)) for i in range(2)}
     inputs = denoisebench.noisy_inputs(project.folder / "suite.yaml")
-    errors = [np.mean((case.noisy - clean[case.item]) ** 2) for case in inputs]
+    errors = [np.mean((case.noisy - clean[case.item.removesuffix(".npy")]) ** 2) for case in inputs]
     assert errors == pytest.approx(list(run.results.mse))
 
 

@@ -3,7 +3,7 @@ import pytest
 
 from denoisebench import InputError
 from denoisebench.authoring.catalogue import suite_schema
-from denoisebench.plan.plan import make_plan
+from denoisebench.plan.plan import MAX_CASES, make_plan, open_plan
 from denoisebench.suite.load import load_suite
 from denoisebench.suite.reading import read_suite
 from denoisebench.suite.shipped import shipped_suites
@@ -131,3 +131,10 @@ def test_the_json_schema_catches_a_misspelt_key():
     suite = {"sources": ["iid"], "denoisers": [{"use": "tv", "lable": "x"}], "metrics": ["mse"]}
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate(suite, suite_schema())
+
+
+def test_the_limit_on_cases_counts_a_noise_only_on_its_own_sources(project):
+    sources = [{"use": "iid", "with": {"count": 1}, "label": label} for label in "ab"]
+    noise = [{"sigma": 1, "label": label, "sources": label} for label in "ab"]
+    with open_plan(project.suite(sources=sources, noise=noise, repeats=MAX_CASES // 2)) as plan:
+        assert plan.size == MAX_CASES
