@@ -12,7 +12,7 @@ class TuningRequest(NamedTuple):
     mode: Literal["held-out", "oracle"]
     per_item: bool
     ranges: Mapping[str, tuple[float, float]]
-    choices: Mapping[str, Sequence[Any]]
+    choices: dict[str, Sequence[Any]]
     data: "Request | None"
     defaults: bool
     draws: int | None
@@ -39,5 +39,7 @@ class Request(NamedTuple):
         if train := fields.get("train"):
             fields["train"] = cls.of(train)
         if tune := fields.get("tune"):
-            fields["tune"] = TuningRequest(**dict(tune, data=tune.data and cls.of(tune.data)))
+            fields["tune"] = TuningRequest(**dict(tune))._replace(
+                data=tune.data and cls.of(tune.data)
+            )
         return cls(**fields)
