@@ -32,7 +32,7 @@ markdown_extensions:
       slugify: !!python/object/apply:pymdownx.slugs.slugify {kwds: {case: lower}}
 
 nav:
-  - README.md
+  - Home: README.md
   - Tutorials:
       - docs/tutorials/paper.md
       - docs/tutorials/noisy-data.md

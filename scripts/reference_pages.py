@@ -1,6 +1,7 @@
 """Write the generated parts of docs/api.md and docs/components.md, or `--check` that they hold."""
 
 import inspect
+import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -19,6 +20,7 @@ from denoisebench.suite.shipped import shipped_suites
 
 ROOT = Path(__file__).parents[1]
 MARK = "<!-- The rest is written by scripts/reference_pages.py, from the code. -->"
+_INTERNAL = re.compile(r"_(?!_call__)|contents|require_fit|\w+_named")
 
 
 def api() -> Iterator[str]:
@@ -32,21 +34,29 @@ def api() -> Iterator[str]:
 
 
 def _function(function: griffe.Function) -> Iterator[str]:
-    call = function.signature(return_type=True)
-    yield f"```py\n{call}\n```"
+    yield _code(function.signature(return_type=True))
     yield from _prose(function.docstring.value if function.docstring else "")
 
 
 def _class(cls: griffe.Class) -> Iterator[str]:
     if cls.parameters:
-        yield f"```py\n{cls.signature()}\n```"
+        yield _code(cls.signature())
     yield from _prose(cls.docstring.value)
     rows = [
         (f"`{name}{'()' * member.is_function}`", member.docstring.value)
         for name, member in cls.members.items()
-        if member.docstring and (name == "__call__" or not name.startswith("_"))
+        if member.docstring and not _INTERNAL.match(name)
     ]
     yield _table(["Member", "Is"], rows)
+
+
+def _code(signature: str) -> str:
+    """With an argument to a line, if it is long."""
+    if len(signature) > 80:
+        name, arguments, result = re.fullmatch(r"(\w+)\((.*)\)( -> .*|)", signature).groups()
+        lines = (f"    {each},\n" for each in re.split(r", (?=[*/]|\w+:)", arguments))
+        signature = f"{name}(\n{''.join(lines)}){result}"
+    return f"```py\n{signature}\n```"
 
 
 def components() -> Iterator[str]:
@@ -79,7 +89,7 @@ def _component(component: Component) -> Iterator[str]:
     rows = [
         (
             f"`{name}`",
-            " or ".join(f"`{each}`" for each in type_name(part.annotation).split(" | ")),
+            f"`{type_name(part.annotation).replace(' | ', ' or ')}`",
             "required" if part.default is REQUIRED else f"`{part.default!r}`",
             meanings.get(name, ""),
         )
