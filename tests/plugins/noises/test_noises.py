@@ -49,3 +49,11 @@ def test_poisson_noise_of_level_zero_changes_nothing():
 def test_poisson_noise_is_skipped_where_it_is_undefined(clean, sigma):
     with pytest.raises(Skip):
         poisson(np.array(clean, dtype=float), sigma, rng=rng())
+
+
+def test_gaussian_noise_is_never_lost_to_rounding():
+    clean = np.full(100_000, -1e15)
+    noisy, _ = gaussian(clean, 1.0, rng=rng())
+    assert np.var(noisy - clean) == pytest.approx(1, abs=0.02)
+    with pytest.raises(Skip, match="lost to rounding"):
+        gaussian(clean, 0.01, rng=rng())
