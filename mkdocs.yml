@@ -24,6 +24,7 @@ theme:
   name: material
   font: false
   features: [content.code.copy, navigation.footer, navigation.sections]
+extra_css: [docs/site.css]
 plugins: [search, same-dir]
 markdown_extensions:
   - pymdownx.superfences
