@@ -36,7 +36,7 @@ def test_meets_the_optimality_conditions(values, tau):
 def test_the_funnel_alone_meets_them_too(values, tau):
     y = np.array(values, dtype=float)
     estimate = np.empty(y.size)
-    _funnel(y, tau / 2, 0.0, np.empty((2, y.size, 2)), estimate)
+    _funnel(y, tau / 2, 0.0, *np.empty((2, y.size, 2)), estimate)
     assert_optimal(y, estimate, tau)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from denoisebench import LAYOUTS, FloatArray, Range, Skip, component, spatial_axes
+from denoisebench import LAYOUTS, FloatArray, Range, Skip, component, is_colour, spatial_axes
 from denoisebench_plugins.denoisers.tv.image import smooth_image
 from denoisebench_plugins.denoisers.tv.taut_string import taut_string
 from denoisebench_plugins.denoisers.tv.trend import filter_trend
@@ -50,7 +50,7 @@ def tv(
         if not differences:
             raise Skip("`operator` applies to signals, not to images")
         radius = (_image_tau(y, sigma) if tau is None else tau) / 2
-        if y.shape[2:] != (3,):
+        if not is_colour(y.shape):
             return smooth_image(np.ascontiguousarray(y), radius)
         channels = np.moveaxis(y, 2, 0)
         smoothed = [smooth_image(np.ascontiguousarray(channel), radius) for channel in channels]

@@ -8,10 +8,16 @@ multiresolution", 2001). Each straight stretch of the string is a plateau of s.
 import numpy as np
 
 from denoisebench import FloatArray, kernel
+from denoisebench_plugins.support.imaging.simd import inlined
 
 _READS_PER_SAMPLE = 12
 _SPARE_READS = 1024
-_UPPER, _LOWER = 0, 1
+_STRIDE = 16
+"""Most plateaus of a noisy signal are shorter."""
+_SPARE_ROWS = 1024
+
+_Hull = tuple[int, int, float, float]
+"""Its (sum, length) pieces: those in the rows `first:stop` of an array, then the newest."""
 
 
 def taut_string(y: FloatArray, radius: float) -> FloatArray:
@@ -19,11 +25,12 @@ def taut_string(y: FloatArray, radius: float) -> FloatArray:
     out = np.empty(y.size)
     done, slack = _scan(y, radius, out)
     if done < y.size:
-        _funnel(y[done:], radius, slack, np.empty((2, y.size - done, 2)), out[done:])
+        uppers, lowers = np.empty((2, y.size - done, 2))
+        _funnel(y[done:], radius, slack, uppers, lowers, out[done:])
     return out
 
 
-@kernel
+@kernel(_nrt=False)
 def _scan(y: FloatArray, radius: float, out: FloatArray) -> tuple[int, float]:
     """Extend each plateau while some level keeps the string in the tube, then back up to its bend.
 
@@ -50,79 +57,105 @@ def _scan(y: FloatArray, radius: float, out: FloatArray) -> tuple[int, float]:
             low_end, low = (k, floor) if floor >= low else (low_end, low)
             high_end, high = (k, ceiling) if ceiling <= high else (high_end, high)
             k += 1
-        if floor > high:
-            end, level, slack = high_end, high, -radius
-        elif ceiling < low:
-            end, level, slack = low_end, low, radius
-        else:
+        # Neither the next jump's direction nor a plateau's length can be predicted, so there are
+        # no branches on them: whatever is written past the plateau, the next ones overwrite.
+        rises, falls = floor > high, ceiling < low
+        end, level = (high_end, high) if rises else (low_end, low)
+        slack = -radius if rises else radius
+        if not (rises | falls):
             end, level = last, floor
-        for i in range(start, end + 1):
+        written = start
+        if start + _STRIDE <= last:
+            for i in range(_STRIDE):
+                out[np.uintp(start + i)] = origin + level
+            written += _STRIDE
+        for i in range(written, end + 1):
             out[np.uintp(i)] = origin + level
         reads += k + 1 - start
         start = end + 1
     return start, slack
 
 
-@kernel
-def _funnel(y: FloatArray, radius: float, slack: float, hulls: FloatArray, out: FloatArray) -> None:
+@kernel(_nrt=False)
+def _funnel(
+    y: FloatArray,
+    radius: float,
+    slack: float,
+    uppers: FloatArray,
+    lowers: FloatArray,
+    out: FloatArray,
+) -> None:
     """Keep the convex hull of the tube's upper wall and the concave hull of its lower wall.
 
-    A hull is the (sum, length) pieces `hulls[side, first:top + 1]`. Their means rise on the upper
-    side and fall on the lower. Where one hull crosses the other, the string is fixed. A sample
-    enters and leaves each hull once, so the time is linear for every input.
+    The lower one is kept upside down, so the means of the pieces rise in both. Where one hull
+    crosses the other, the string is fixed. A sample enters and leaves each hull once, so the time
+    is linear for every input. `uppers` and `lowers` are rows to work in.
     """
-    last, origin = y.size - 1, y[0]
-
-    # Closures, because passing an array to another kernel costs more than these bodies do.
-    def piece(side: int, row: int) -> tuple[float, float]:
-        return hulls[side, np.uintp(row), 0], hulls[side, np.uintp(row), 1]
-
-    def store(side: int, row: int, total: float, count: float) -> None:
-        hulls[side, np.uintp(row), 0], hulls[side, np.uintp(row), 1] = total, count
-
-    def bends(side: int, before: tuple[float, float], after: tuple[float, float]) -> bool:
-        left, right = before[0] * after[1], after[0] * before[1]
-        return left < right if side == _UPPER else left > right
-
-    def append(side: int, first: int, top: int, total: float) -> int:
-        count = 1.0
-        while top >= first and not bends(side, piece(side, top), (total, count)):
-            pooled_total, pooled_count = piece(side, top)
-            total, count, top = total + pooled_total, count + pooled_count, top - 1
-        store(side, top + 1, total, count)
-        return top + 1
-
-    def write(side: int, row: int, done: int) -> int:
-        total, count = piece(side, row)
-        level = origin + total / count
-        while count > 0:
-            out[np.uintp(done)] = level
-            done, count = done + 1, count - 1
-        return done
-
-    def settle(side: int, first: int, top: int, other_row: int, done: int) -> tuple[int, int]:
-        """Write out the pieces of a hull that the other hull, now one piece, has crossed."""
-        other = piece(1 - side, other_row)
-        while first < top and bends(side, piece(side, first), other):
-            total, count = piece(side, first)
-            other = other[0] - total, other[1] - count
-            first, done = first + 1, write(side, first, done)
-        store(1 - side, other_row, other[0], other[1])
-        return first, done
-
-    upper_first = lower_first = done = 0
-    upper_top = lower_top = -1
+    last, origin, done = y.size - 1, y[0], 0
+    upper = lower = (0, 0, 0.0, 0.0)
     for k in range(y.size):
         value, widening = y[k] - origin, 0.0
         if k == 0 or k == last:
             value += slack * (k == 0)
             widening = radius * ((k == 0) - (k == last))
-        upper_top = append(_UPPER, upper_first, upper_top, value + widening)
-        lower_top = append(_LOWER, lower_first, lower_top, value - widening)
-        if lower_top == lower_first:
-            upper_first, done = settle(_UPPER, upper_first, upper_top, lower_top, done)
-        elif upper_top == upper_first:
-            lower_first, done = settle(_LOWER, lower_first, lower_top, upper_top, done)
+        upper = _append(uppers, upper, widening + value)
+        lower = _append(lowers, lower, widening - value)
+        if lower[0] == lower[1]:
+            upper, lower, done = _settle(uppers, upper, lower, origin, 1.0, out, done)
+        elif upper[0] == upper[1]:
+            lower, upper, done = _settle(lowers, lower, upper, origin, -1.0, out, done)
     # The walls meet at the end, so both hulls now trace the rest of the string.
-    for row in range(upper_first, upper_top + 1):
-        done = write(_UPPER, row, done)
+    first, stop, total, count = upper
+    for row in range(first, stop):
+        done = _write(origin + uppers[row, 0] / uppers[row, 1], uppers[row, 1], out, done)
+    _write(origin + total / count, count, out, done)
+
+
+@inlined
+def _append(rows: FloatArray, hull: _Hull, value: float) -> _Hull:
+    """Add a sample, and pool it with the pieces before it whose means are no lower."""
+    first, stop, total, count = hull
+    if total < value * count:
+        rows[np.uintp(stop), 0], rows[np.uintp(stop), 1] = total, count
+        return first, stop + 1, value, 1.0
+    total, count = total + value, count + 1
+    while stop > first:
+        earlier_total, earlier_count = rows[np.uintp(stop - 1), 0], rows[np.uintp(stop - 1), 1]
+        if earlier_total * count < total * earlier_count:
+            break
+        stop, total, count = stop - 1, total + earlier_total, count + earlier_count
+    return first, stop, total, count
+
+
+@inlined
+def _settle(
+    rows: FloatArray,
+    hull: _Hull,
+    other: _Hull,
+    origin: float,
+    sign: float,
+    out: FloatArray,
+    done: int,
+) -> tuple[_Hull, _Hull, int]:
+    """Write out the pieces of a hull that the other hull, now one piece, has crossed."""
+    first, stop, _, _ = hull
+    _, _, other_total, other_count = other
+    while first < stop:
+        total, count = rows[np.uintp(first), 0], rows[np.uintp(first), 1]
+        if not total * other_count < -other_total * count:
+            break
+        other_total, other_count = other_total + total, other_count - count
+        first, done = first + 1, _write(origin + sign * total / count, count, out, done)
+    if first > _SPARE_ROWS + 4 * (stop - first):  # Move back, to stay in the CPU's cache.
+        for row in range(first, stop):
+            rows[row - first, 0], rows[row - first, 1] = rows[row, 0], rows[row, 1]
+        first, stop = 0, stop - first
+    return (first, stop, hull[2], hull[3]), (0, 0, other_total, other_count), done
+
+
+@inlined
+def _write(level: float, count: float, out: FloatArray, done: int) -> int:
+    while count > 0:
+        out[np.uintp(done)] = level
+        done, count = done + 1, count - 1
+    return done
