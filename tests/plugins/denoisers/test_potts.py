@@ -40,7 +40,7 @@ def test_equals_enumeration(values, penalty):
 @pytest.mark.parametrize("penalty", [0.01, 0.5, 1, 2, 6, 20, 500])
 def test_screening_loses_no_minimiser(shape, penalty):
     rng = np.random.default_rng(1)
-    for length in (16, 17, 18, 40, 900):
+    for length in (16, 17, 18, 40, 2000):
         y = {
             "steps": 5 * MarkovModel().draw(rng, length) + rng.normal(size=length),
             "integers": rng.integers(3, size=length).astype(float),  # full of ties

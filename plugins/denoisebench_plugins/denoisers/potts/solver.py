@@ -8,10 +8,10 @@ import math
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from denoisebench import FloatArray, InputError, kernel
-from denoisebench_plugins.denoisers.potts.screen import merge_into_blocks
+from denoisebench_plugins.denoisers.potts.screen import Edges, merge_into_blocks
+from denoisebench_plugins.support.imaging.simd import inlined
 
 _MOST_PIECES = 50_000
 """Noisy signals need about ten. A clean ramp needs one for each sample of a segment."""
@@ -23,23 +23,24 @@ def solve_potts(y: FloatArray, penalty: float) -> FloatArray:
     """The exact minimiser of the squared error plus `penalty` for each jump."""
     if penalty == 0:
         return y
-    return _segment_means(y, _last_starts(*merge_into_blocks(y, penalty), penalty))
+    sums, edges = merge_into_blocks(y, penalty)
+    return _segment_means(y, _best_edges(sums, edges, penalty))
 
 
 @kernel(fastmath={"nnan", "nsz", "contract"})
-def _last_starts(sums: FloatArray, edges: FloatArray, penalty: float) -> NDArray[np.int32]:
-    """For each prefix that ends on one of `edges`, where its best last segment starts.
+def _best_edges(sums: FloatArray, edges: Edges, penalty: float) -> Edges:
+    """Those of the blocks' `edges` at which the minimiser jumps or ends.
 
-    The least cost of the prefix, as a function of its last level, is made of pieces of parabolas,
+    The least cost of a prefix, as a function of its last level, is made of pieces of parabolas,
     one for each start. A piece is cut back to where it is within λ of the minimum, and elsewhere a
     new segment takes over; the same pass then adds the next block to it. Costs are relative to
     that minimum, so nothing large cancels.
     """
-    starts = np.empty(int(edges[-1]) + 1, np.int32)
+    starts = np.zeros_like(edges)  # of the best last segment before each edge
     pieces = np.empty(4 * min(edges.size, _MOST_PIECES) + 4, _PIECE)  # even and odd rows take turns
     size, least = 0, 0.0
     for block in range(sums.size):
-        first, end, turn = edges[block], edges[block + 1], block & 1
+        first, end, turn = float(edges[block]), float(edges[block + 1]), block & 1
         added = end - first
         level, fresh_inverse = sums[block] / added, 1 / added
         best, best_start = np.inf, 0.0
@@ -63,29 +64,33 @@ def _last_starts(sums: FloatArray, edges: FloatArray, penalty: float) -> NDArray
             kept += alive
             covered = high if alive else covered
         _put(pieces[np.uintp(2 * kept + 1 - turn)], np.inf, level, penalty, first, fresh_inverse)
-        least, starts[int(end)] = min(best, penalty), first if penalty < best else best_start
+        least, starts[block + 1] = min(best, penalty), first if penalty < best else best_start
         size = kept + 1
         if size > _MOST_PIECES:
             raise InputError("the penalty is too large for so long and smooth a signal")
-    return starts
+    # Walk back from the end, again writing always and keeping sometimes.
+    chosen, first_chosen, wanted = np.empty_like(edges), edges.size, edges[-1]
+    for at in range(edges.size - 1, -1, -1):
+        chosen[first_chosen - 1] = edges[at]
+        is_wanted = edges[at] == wanted
+        first_chosen, wanted = first_chosen - is_wanted, starts[at] if is_wanted else wanted
+    return chosen[first_chosen:]
 
 
-@kernel(inline="always")
+@inlined
 def _put(piece: Any, right: float, mean: float, cost: float, start: float, inverse: float) -> None:
     piece.right, piece.mean, piece.cost = right, mean, cost
     piece.start, piece.inverse = start, inverse
 
 
 @kernel
-def _segment_means(y: FloatArray, starts: NDArray[np.int32]) -> FloatArray:
-    """Walk back through the segments, and fill each with its mean."""
-    estimate, end = np.empty(y.size), y.size
-    while end > 0:
-        start, total = starts[end], 0.0
+def _segment_means(y: FloatArray, edges: Edges) -> FloatArray:
+    estimate = np.empty(y.size)
+    for segment in range(edges.size - 1):
+        start, end, total = edges[segment], edges[segment + 1], 0.0
         for i in range(start, end):
             total += y[np.uintp(i)] - y[start]
         mean = y[start] + total / (end - start)
         for i in range(start, end):
             estimate[np.uintp(i)] = mean
-        end = start
     return estimate
