@@ -1,5 +1,6 @@
-"""Translation-invariant wavelet shrinkage, by PyWavelets."""
+"""Translation-invariant wavelet shrinkage."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Annotated, Literal
 
@@ -53,16 +54,54 @@ def ti_wavelet(
             return plane
         sigmas = [{}] * depth if covariance is None else band_deviations(covariance, name, depth)
 
-        def shrink(block: FloatArray) -> FloatArray:
-            coarse, *details = pywt.swtn(block, name, depth, trim_approx=True)
-            for bands, deviations in zip(details, sigmas, strict=True):
-                for band, values in bands.items():
-                    cut = threshold * sigma * deviations.get(band, 1)
-                    with np.errstate(divide="ignore", over="ignore"):  # Coefficients of zero.
-                        bands[band] = pywt.threshold(values, cut, mode)
-            return np.asarray(pywt.iswtn([coarse, *details], name))
+        def shrink(values: FloatArray, level: int, band: str) -> FloatArray:
+            cut = threshold * sigma * sigmas[-1 - level].get(band, 1)
+            with np.errstate(divide="ignore", over="ignore"):  # Coefficients of zero.
+                return np.asarray(pywt.threshold(values, cut, mode))
 
-        reach = (pywt.Wavelet(name).dec_len - 1) * (2**depth - 1)
-        return filter_in_blocks(shrink, plane, reach=reach, multiple=2**depth)
+        filters = np.array(pywt.Wavelet(name).filter_bank[2:])
+        apply = partial(_shrink_every_shift, shrink=shrink, filters=filters, depth=depth)
+        reach = (filters.shape[1] - 1) * (2**depth - 1)
+        return filter_in_blocks(apply, plane, reach=reach, multiple=1)
 
     return as_gaussian(partial(plane_by_plane, denoise), y, sigma, noise)
+
+
+def _shrink_every_shift(
+    block: FloatArray,
+    *,
+    shrink: Callable[[FloatArray, int, str], FloatArray],
+    filters: FloatArray,
+    depth: int,
+) -> FloatArray:
+    """`pywt.swtn`, `shrink` on each detail band, and `pywt.iswtn`, which is slow.
+
+    The block is filtered as one flat row, in which an axis is a stride. That spoils only the
+    samples within the filters' reach of an edge.
+    """
+    strides = np.cumprod([1, *block.shape[:0:-1]])[::-1]
+
+    def shrunk(values: FloatArray, level: int, band: str) -> FloatArray:
+        """Split the band along the next axis, and join it again. It loses as much at each end."""
+        if len(band) == block.ndim:
+            if "d" in band:
+                return shrink(values, level, band)
+            return values if level + 1 == depth else shrunk(values, level + 1, "")
+        stride = strides[len(band)] << level
+        low = shrunk(_correlate(values, filters[0], stride), level, band + "a")
+        high = shrunk(_correlate(values, filters[1], stride), level, band + "d")
+        high = high[(high.size - low.size) // 2 :][: low.size]
+        joined = _correlate(low, filters[0, ::-1] / 2, stride)
+        joined += _correlate(high, filters[1, ::-1] / 2, stride)
+        return joined
+
+    estimate = shrunk(block.ravel(), 0, "")
+    return np.pad(estimate, (block.size - estimate.size) // 2).reshape(block.shape)
+
+
+def _correlate(values: FloatArray, taps: FloatArray, stride: int) -> FloatArray:
+    """Σ taps[k] · values[i + k · stride], at each i where all of those exist."""
+    sums = taps[0] * values[: values.size - (taps.size - 1) * stride]
+    for k in range(1, taps.size):
+        sums += taps[k] * values[k * stride :][: sums.size]
+    return np.asarray(sums)

@@ -10,7 +10,8 @@ from pydantic import AfterValidator, Field
 from denoisebench import FloatArray
 from denoisebench_plugins.support.spans import tiles_of
 
-_BLOCK_SAMPLES = 2**18
+_BLOCK_SIDES = {1: 2**15, 2: 256, 3: 64}
+"""By the number of axes. Small blocks stay in the CPU's cache, but more of each is halo."""
 
 
 def _odd(side: int) -> int:
@@ -37,7 +38,7 @@ def filter_in_blocks(
     def rounded_up(length: float) -> int:
         return math.ceil(length / multiple) * multiple
 
-    halo, side = rounded_up(reach), rounded_up(max(_BLOCK_SAMPLES ** (1 / y.ndim), 4 * reach))
+    halo, side = rounded_up(reach), rounded_up(max(_BLOCK_SIDES[y.ndim], 4 * reach))
     estimate = np.empty(y.shape)
     for tile in tiles_of(y.shape, side, halo=halo, multiple=multiple):
         indices = [

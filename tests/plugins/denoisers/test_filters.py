@@ -38,6 +38,17 @@ def test_the_translation_invariant_wavelet_is_the_mean_over_shifts():
     np.testing.assert_allclose(estimate[30:-30], np.mean([*map(shrunk, range(8))], axis=0)[30:-30])
 
 
+@pytest.mark.parametrize("shape", [(21, 14), (13, 17, 12)])
+def test_the_translation_invariant_wavelet_matches_pywavelets_up_to_the_edges(shape):
+    y = np.random.default_rng(0).normal(0, 2, shape)
+    padded = np.pad(y, [(12, 12 + -side % 4) for side in shape], mode="symmetric")
+    coarse, *details = pywt.swtn(padded, "db2", 2, trim_approx=True)
+    kept = [{name: pywt.threshold(band, 1) for name, band in bands.items()} for bands in details]
+    theirs = pywt.iswtn([coarse, *kept], "db2")[*(slice(12, 12 + side) for side in shape)]
+    estimate = denoise("ti-wavelet", y, 1, wavelet="db2", levels=2, threshold=1, mode="soft")
+    np.testing.assert_allclose(estimate, theirs, atol=1e-12)
+
+
 def test_short_time_spectra_are_those_of_scipy_and_can_be_undone():
     taper = np.sin(np.pi * (np.arange(32) + 0.5) / 32) ** 2 / 12**0.5
     spectra = spectral_filter._analyse(NOISE[:256], taper)
@@ -62,7 +73,7 @@ def test_the_spectral_filter_keeps_a_tone_and_uses_the_noise_spectrum():
 def test_blocks_leave_no_seams(monkeypatch, name, shape):
     y, small = NOISE.reshape(shape), {"window": 32} if name == "spectral-filter" else {"levels": 2}
     whole = denoise(name, y, 0.5, **small)
-    monkeypatch.setattr(windows, "_BLOCK_SAMPLES", 900)
+    monkeypatch.setattr(windows, "_BLOCK_SIDES", {1: 900, 2: 30, 3: 10})
     np.testing.assert_allclose(denoise(name, y, 0.5, **small), whole, atol=1e-12)
 
 

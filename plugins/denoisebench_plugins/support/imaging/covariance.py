@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from denoisebench import OPPONENT, FloatArray, NoiseModel, spatial_axes
+from denoisebench import OPPONENT, FloatArray, NoiseModel, is_colour, spatial_axes
 
 Covariance: TypeAlias = FloatArray
 """The noise's covariance at each lag, in units of σ², for each plane.
@@ -45,7 +45,7 @@ def plane_by_plane(
     covariance: Covariance | None,
 ) -> FloatArray:
     """Give a denoiser of one channel each opponent plane of a colour image, or else all of `y`."""
-    if y.shape[2:] != (3,):
+    if not is_colour(y.shape):
         return denoise(y, sigma, covariance)
     planes = [
         denoise(y @ colour, sigma, None if covariance is None else covariance[[at]])
