@@ -4,7 +4,6 @@ import os
 import time
 import tracemalloc
 
-import numba
 import numpy as np
 import pytest
 
@@ -21,16 +20,6 @@ def time_image(benchmark, name, rows, columns):
     denoisebench.denoise(name, y[:600, :600], SIGMA)
     benchmark.pedantic(denoisebench.denoise, (name, y, SIGMA))
     return y
-
-
-@learned_and_not
-@pytest.mark.parametrize("threads", [1, 2])
-def test_threads(benchmark, monkeypatch, name, threads):
-    benchmark.group = f"{name}, 4 megapixels on two threads"
-    if threads == 1:
-        benchmark.extra_info.update(peer="one thread", must=1.7)
-    monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", threads)
-    time_image(benchmark, name, 4, 4)
 
 
 @learned_and_not

@@ -1,4 +1,4 @@
-"""Noises, metrics and readers."""
+"""Metrics and readers."""
 
 from functools import partial
 from itertools import cycle
@@ -16,8 +16,6 @@ from denoisebench_plugins.metrics.mse_ratio import mse_ratio
 from denoisebench_plugins.metrics.psnr import psnr
 from denoisebench_plugins.metrics.snr_gain import snr_gain
 from denoisebench_plugins.metrics.ssim import ssim
-from denoisebench_plugins.noises.gaussian import gaussian
-from denoisebench_plugins.noises.poisson import poisson
 from denoisebench_plugins.sources.files import files
 from denoisebench_plugins.sources.samples import samples
 from denoisebench_plugins.support.formats.exchange import tag_of
@@ -57,12 +55,6 @@ def test_metric(benchmark, name, side):
 def test_metric_of_scikit_image(benchmark, name, side):
     benchmark.extra_info.update(peer="scikit-image", must=1, aim=2)
     time_on_images(benchmark, name, PEERS[name], side)
-
-
-@pytest.mark.parametrize("noise", [gaussian, poisson])
-def test_noise(benchmark, noise, side):
-    rng = np.random.default_rng(0)
-    time_on_images(benchmark, f"{noise.__name__} noise", lambda x, _: noise(x, 0.1, rng=rng), side)
 
 
 def test_precomputed(benchmark, tmp_path, side):

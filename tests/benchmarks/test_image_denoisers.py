@@ -1,107 +1,62 @@
-"""The image denoisers on one thread, beside the `bm3d` package."""
+"""The image denoisers under white noise: on one thread, and on two."""
 
-from itertools import cycle
+import time
+from functools import partial
 
 import numba
-import numpy as np
 import pytest
 
-from denoisebench_plugins.denoisers.bm3d import bm3d
-from denoisebench_plugins.denoisers.hard_threshold import hard_threshold
-from denoisebench_plugins.denoisers.nl_means import nl_means
+from denoisebench import denoise
 from denoisebench_plugins.denoisers.qmap_patch import QmapPatch
-from denoisebench_plugins.denoisers.wavelet import wavelet
-from denoisebench_plugins.noises.correlated import correlated
-from denoisebench_plugins.noises.kernels import unit_kernel
+from denoisebench_plugins.denoisers.qmap_vq import QmapVq
 from denoisebench_plugins.sources.samples import samples
-from tests.plugins.support.imaging.pictures import photograph, psnr, with_noise
+from tests.benchmarks.inputs import SIGMA, camera, clean, draws
+from tests.benchmarks.timing import Job, compare, measure
+from tests.plugins.support.imaging.pictures import photograph
 
-SIGMA = 25 / 255
-
-
-@pytest.fixture(autouse=True)
-def _one_thread(monkeypatch):
-    monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", 1)
-
-
-@pytest.fixture(scope="module")
-def training_images():
-    data = samples(split="train")
-    return [data.load(name) for name in data.names]
-
-
-@pytest.fixture(scope="module")
-def qmap_patch(training_images):
-    denoiser = QmapPatch()
-    denoiser.fit(training_images)
-    return denoiser
-
-
-def measure(benchmark, name, denoiser, side, *, rounds=7, **options):
-    """Time the denoiser on scikit-image's camera, with fresh noise in each round."""
-    benchmark.group = f"{name}, {side}×{side}"
-    clean = photograph("camera").reshape(side, 512 // side, side, -1).mean(axis=(1, 3))
-    inputs = cycle([with_noise(clean, SIGMA, seed) for seed in range(rounds)])
-    denoiser(next(inputs)[:16, :16], SIGMA, **options)
-    benchmark.pedantic(lambda: denoiser(next(inputs), SIGMA, **options), rounds=rounds)
+pytestmark = pytest.mark.usefixtures("one_thread")
 
 
 @pytest.mark.parametrize("side", [256, 512])
-@pytest.mark.parametrize(("name", "preset"), [("bm3d", "best"), ("bm3d (fast)", "fast")])
-def test_bm3d(benchmark, name, preset, side):
-    measure(benchmark, name, bm3d, side, preset=preset)
+@pytest.mark.parametrize("preset", ["best", "fast"])
+@pytest.mark.parametrize("name", ["bm3d", "qmap-vq"])
+def test_presets(benchmark, name, preset, side):
+    function = partial(denoise, name, sigma=SIGMA, preset=preset)
+    measure(benchmark, f"images, {side}×{side}", function, draws(camera(side)))
 
 
 @pytest.mark.parametrize("side", [256, 512])
-def test_qmap_patch(benchmark, qmap_patch, side):
-    measure(benchmark, "qmap-patch", qmap_patch, side)
+@pytest.mark.parametrize("name", ["qmap-patch", "hard-threshold", "nl-means"])
+def test_other_denoisers(benchmark, name, side):
+    function = partial(denoise, name, sigma=SIGMA)
+    measure(benchmark, f"images, {side}×{side}", function, draws(camera(side)))
 
 
-@pytest.mark.parametrize(("name", "must", "aim"), [("bm3d", 20, 50), ("qmap-patch", 10, 30)])
-def test_the_bm3d_package(benchmark, name, must, aim):
-    pytest.importorskip("bm3d")
-    from denoisebench_plugins.denoisers.bm3d_reference import bm3d_reference
-
-    benchmark.extra_info.update(peer="PyPI bm3d", must=must, aim=aim)
-    measure(benchmark, name, bm3d_reference, 256, rounds=2)
+def test_beside_non_local_means(benchmark):
+    job = Job("qmap-vq (fast), 256×256", partial(QmapVq(preset="fast"), sigma=SIGMA), must=1)
+    theirs = partial(denoise, "nl-means", sigma=SIGMA)
+    compare(benchmark, [job], "scikit-image denoise_nl_means", theirs, draws(camera(256)))
 
 
-def measure_correlated(benchmark, kernel, denoise):
-    """Time `denoise(y, noise)` on the halved camera, and record its PSNR."""
-    benchmark.group = f"bm3d given a spectrum ({kernel}), 256×256"
-    clean = photograph("camera").reshape(256, 2, 256, 2).mean(axis=(1, 3))
-    y, noise = correlated(clean, SIGMA, kernel=kernel, rng=np.random.default_rng(0))
-    estimate = benchmark.pedantic(denoise, (y, noise), rounds=3, warmup_rounds=1)
-    benchmark.extra_info["psnr"] = psnr(clean, estimate)
-    return clean, y, noise
+@pytest.mark.parametrize("name", ["bm3d", "qmap-patch", "qmap-vq"])
+def test_two_threads_beside_one(benchmark, name):
+    """By wall time, so it needs two idle cores."""
+
+    def on_threads(threads, y):
+        numba.config.NUMBA_NUM_THREADS = threads  # `one_thread` puts it back.
+        denoise(name, y, SIGMA)
+
+    job = Job(f"{name}, 3 megapixels on two threads", partial(on_threads, 2), must=1.7)
+    inputs = draws(clean((1500, 2000)), 1)
+    compare(benchmark, [job], "one thread", partial(on_threads, 1), inputs, clock=time.perf_counter)
 
 
-@pytest.mark.parametrize("kernel", ["gaussian", "horizontal"])
-def test_bm3d_on_correlated_noise(benchmark, kernel):
-    measure_correlated(benchmark, kernel, lambda y, noise: bm3d(y, SIGMA, noise=noise))
-
-
-@pytest.mark.parametrize("kernel", ["gaussian", "horizontal"])
-def test_the_bm3d_package_on_correlated_noise(benchmark, kernel, monkeypatch):
-    package = pytest.importorskip("bm3d")
-    # The package still calls the name that NumPy has removed.
-    monkeypatch.setattr(np, "trapz", np.trapezoid, raising=False)
-    profile = package.BM3DProfile()
-    profile.num_threads = 1
-    spectrum = abs(256 * SIGMA * np.fft.fft2(unit_kernel(kernel, None, 2), (256, 256))) ** 2
-    benchmark.extra_info.update(peer="PyPI bm3d", must=20, aim=50)
-    clean, y, noise = measure_correlated(
-        benchmark, kernel, lambda y, _: package.bm3d(y, spectrum, profile)
-    )
-    assert psnr(clean, bm3d(y, SIGMA, noise=noise)) > benchmark.extra_info["psnr"]
-
-
-@pytest.mark.parametrize("side", [256, 512])
-@pytest.mark.parametrize("denoiser", [hard_threshold, nl_means, wavelet])
-def test_simple_denoisers(benchmark, denoiser, side):
-    measure(benchmark, denoiser.__name__.replace("_", "-"), denoiser, side)
-
-
-def test_learning_the_patch_prior(benchmark, training_images):
+def test_learning_the_patch_prior(benchmark):
     benchmark.group = "qmap-patch, learning the default prior"
-    benchmark.pedantic(QmapPatch().fit, (training_images,), rounds=2)
+    data = samples(split="train")
+    benchmark.pedantic(QmapPatch().fit, ([data.load(name) for name in data.names],), rounds=2)
+
+
+def test_training_qmap_vq(benchmark):
+    benchmark.group = "qmap-vq (fast), learning from one 512×512 image"
+    benchmark.pedantic(QmapVq(preset="fast").fit, ([photograph("ascent")],), rounds=2)

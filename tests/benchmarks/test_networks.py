@@ -1,38 +1,28 @@
-"""`dncnn` and `ffdnet` on one thread, beside the same weights in PyTorch, and `bm3d`."""
+"""`dncnn` and `ffdnet` on one thread, beside the same weights in PyTorch."""
 
 from functools import partial
 
-import numba
 import pytest
 
 from denoisebench_plugins.denoisers import dncnn, ffdnet
-from tests.benchmarks.test_image_denoisers import measure
+from tests.benchmarks.inputs import SIGMA, camera, draws
+from tests.benchmarks.timing import Job, compare, measure
 
 NETWORKS = {"dncnn": (dncnn, dncnn.Dncnn), "ffdnet": (ffdnet, ffdnet.Ffdnet)}
 
-pytestmark = [pytest.mark.usefixtures("data_folder"), pytest.mark.parametrize("name", NETWORKS)]
+pytestmark = [
+    pytest.mark.usefixtures("data_folder", "one_thread"),
+    pytest.mark.parametrize("name", NETWORKS),
+    pytest.mark.parametrize("side", [256, 512]),
+]
 
 
-@pytest.fixture(autouse=True)
-def _one_thread(monkeypatch):
-    monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", 1)
+def test_alone(benchmark, name, side):
+    function = partial(NETWORKS[name][1](), sigma=SIGMA)
+    measure(benchmark, f"images, {side}×{side}", function, draws(camera(side)))
 
 
-@pytest.mark.parametrize("side", [256, 512])
-def test_ours(benchmark, name, side):
-    measure(benchmark, name, NETWORKS[name][1](), side)
-
-
-def test_the_bm3d_package(benchmark, name):
-    pytest.importorskip("bm3d")
-    from denoisebench_plugins.denoisers.bm3d_reference import bm3d_reference
-
-    benchmark.extra_info.update(peer="PyPI bm3d")
-    measure(benchmark, name, bm3d_reference, 256, rounds=2)
-
-
-@pytest.mark.parametrize("side", [256, 512])
-def test_in_pytorch(benchmark, monkeypatch, name, side):
+def test_beside_pytorch(benchmark, monkeypatch, name, side):
     torch = pytest.importorskip("torch")
     torch.set_num_threads(1)
 
@@ -47,6 +37,8 @@ def test_in_pytorch(benchmark, monkeypatch, name, side):
         return partial(run, [[torch.tensor(part.copy()) for part in layer] for layer in layers])
 
     module, network = NETWORKS[name]
+    ours = partial(network(), sigma=SIGMA)
     monkeypatch.setattr(module, "Convolutions", convolutions)
-    benchmark.extra_info.update(peer="PyTorch", must=2, aim=2.5)
-    measure(benchmark, name, network(), side)
+    theirs = partial(network(), sigma=SIGMA)
+    job = Job(f"{name}, {side}×{side}", ours, must=2, aim=2.5)
+    compare(benchmark, [job], "PyTorch", theirs, draws(camera(side)), rounds=3)

@@ -1,7 +1,6 @@
 """The sparse-process sources and denoisers, beside their peers."""
 
 from functools import partial
-from itertools import count, cycle
 
 import numpy as np
 import pytest
@@ -17,9 +16,10 @@ from denoisebench_plugins.models.sparse.stable import stable_density
 from denoisebench_plugins.sources.alpha_stable import alpha_stable
 from denoisebench_plugins.sources.gaussian import gaussian
 from denoisebench_plugins.sources.impulsive_poisson import impulsive_poisson
+from denoisebench_plugins.sources.levy import levy
+from tests.benchmarks.timing import Job, compare, measure
 from tests.plugins.models.sparse.dense_sampler import dense_posterior_mean
 
-both_sides = pytest.mark.parametrize("side", ["ours", "peer"])
 both_lengths = pytest.mark.parametrize("length", [10_000, 1_000_000])
 
 
@@ -28,61 +28,43 @@ def noisy(source, sigma, *, draws=8):
     return [rng.normal(source.draw(rng), sigma) for _ in range(draws)]
 
 
-def measure(benchmark, group, function, inputs, *, rounds=16):
-    benchmark.group, rotation = group, cycle(inputs)
-    return benchmark.pedantic(
-        function, setup=lambda: ((next(rotation),), {}), rounds=rounds, warmup_rounds=1
-    )
-
-
-@both_sides
 @both_lengths
-def test_tv_on_noisy_steps(benchmark, side, length):
-    function = partial(tv, sigma=0.1, tau=0.4)
-    if side == "peer":
-        peer = pytest.importorskip("TVDCondat2013")
-        benchmark.extra_info.update(peer="tvdcondat2013", must=1, aim=2)
-        function = lambda y: peer.tvd_2013(y, 0.2)  # noqa: E731
-    inputs = noisy(impulsive_poisson(rate=0.05, length=length), 0.1)
-    measure(benchmark, f"Exact 1-D TV, noisy steps, {length:,} samples", function, inputs)
+def test_tv_on_noisy_steps(benchmark, length):
+    peer = pytest.importorskip("TVDCondat2013")
+    inputs = noisy(impulsive_poisson(rate=0.05, length=length), 0.1, draws=4_000_000 // length)
+    ours = partial(tv, sigma=0.1, tau=0.4)
+    job = Job(f"Exact 1-D TV, noisy steps, {length:,} samples", ours, must=1, aim=2)
+    compare(benchmark, [job], "tvdcondat2013", lambda y: peer.tvd_2013(y, 0.2), inputs)
 
 
-@both_sides
 @both_lengths
-def test_tv_on_a_ramp(benchmark, side, length):
-    function = partial(tv, sigma=0.1, tau=0.4)
-    if side == "peer":
-        peer = pytest.importorskip("condat_tv")
-        benchmark.extra_info.update(peer="condat-tv", aim=1)
-        function = lambda y: peer.tv_denoise(y, 0.2)  # noqa: E731
+def test_tv_on_a_ramp(benchmark, length):
+    peer = pytest.importorskip("condat_tv")
     inputs = [np.linspace(0, height, length) for height in (1, 2, 3, 4)]
-    measure(benchmark, f"Exact 1-D TV, smooth ramp, {length:,} samples", function, inputs)
+    ours = partial(tv, sigma=0.1, tau=0.4)
+    job = Job(f"Exact 1-D TV, smooth ramp, {length:,} samples", ours, aim=1)
+    compare(benchmark, [job], "condat-tv", lambda y: peer.tv_denoise(y, 0.2), inputs)
 
 
-@both_sides
-@pytest.mark.parametrize("size", [128, 256])
-def test_tv_on_an_image(benchmark, side, size):
-    function = partial(tv, sigma=0.1, tau=0.14)
-    if side == "peer":
-        # It needs about this many steps to come as near the minimiser as ours does.
-        benchmark.extra_info.update(peer="scikit-image denoise_tv_chambolle, to equal accuracy")
-        function = partial(denoise_tv_chambolle, weight=0.07, eps=0, max_num_iter=600)
-    rng, clean = np.random.default_rng(0), data.camera()[:: 512 // size, :: 512 // size] / 255
+@pytest.mark.parametrize("side", [128, 256])
+def test_tv_on_an_image(benchmark, side):
+    job = Job(f"2-D TV, {side}×{side}", partial(tv, sigma=0.1, tau=0.14))
+    # It needs about this many steps to come as near the minimiser as ours does.
+    theirs = partial(denoise_tv_chambolle, weight=0.07, eps=0, max_num_iter=600)
+    rng, clean = np.random.default_rng(0), data.camera()[:: 512 // side, :: 512 // side] / 255
     inputs = [rng.normal(clean, 0.1) for _ in range(3)]
-    measure(benchmark, f"2-D TV, {size}×{size}", function, inputs, rounds=3)
+    peer = "scikit-image denoise_tv_chambolle, to equal accuracy"
+    compare(benchmark, [job], peer, theirs, inputs, rounds=3)
 
 
-@both_sides
 @both_lengths
-def test_lmmse(benchmark, side, length):
-    function = partial(lmmse, sigma=1, tau=2)
-    if side == "peer":
-        benchmark.extra_info.update(peer="scipy.linalg.solveh_banded", must=2, aim=4)
-        bands = np.array([np.full(length, -2.0), np.full(length, 5.0)])
-        bands[1, [0, -1]] = 3
-        function = partial(solveh_banded, bands, check_finite=False)
+def test_lmmse(benchmark, length):
+    job = Job(f"LMMSE, {length:,} samples", partial(lmmse, sigma=1, tau=2), must=2, aim=4)
+    bands = np.array([np.full(length, -2.0), np.full(length, 5.0)])
+    bands[1, [0, -1]] = 3
+    theirs = partial(solveh_banded, bands, check_finite=False)
     inputs = noisy(gaussian(length=length), 1)
-    measure(benchmark, f"LMMSE, {length:,} samples", function, inputs)
+    compare(benchmark, [job], "scipy.linalg.solveh_banded", theirs, inputs)
 
 
 def fft_message_passing(y, sigma, exponent):
@@ -102,33 +84,36 @@ def fft_message_passing(y, sigma, exponent):
     return posterior @ grid / posterior.sum(axis=1)
 
 
-@both_sides
 @pytest.mark.parametrize("length", [200, 2000])
-def test_mmse(benchmark, side, length):
+def test_mmse(benchmark, length):
     source = impulsive_poisson(length=length)
     inputs = noisy(source, 1)
-    function = ours = partial(source.model.posterior_mean, sigma=1.0)
-    if side == "peer":
-        benchmark.extra_info.update(peer="a NumPy FFT loop on 2,048 states", must=15, aim=50)
-        function = partial(fft_message_passing, sigma=1.0, exponent=source.model.exponent)
-        np.testing.assert_allclose(function(inputs[0]), ours(inputs[0]), atol=1e-3)
-    measure(benchmark, f"MMSE message passing, {length:,} samples", function, inputs, rounds=8)
+    ours = partial(source.model.posterior_mean, sigma=1.0)
+    theirs = partial(fft_message_passing, sigma=1.0, exponent=source.model.exponent)
+    np.testing.assert_allclose(theirs(inputs[0]), ours(inputs[0]), atol=1e-3)
+    job = Job(f"MMSE message passing, {length:,} samples", ours, must=15, aim=50)
+    compare(benchmark, [job], "a NumPy FFT loop on 2,048 states", theirs, inputs)
 
 
-@both_sides
+@pytest.mark.parametrize("length", [200, 5000])
+@pytest.mark.parametrize("q0", [1, 0.1])
+@pytest.mark.parametrize("density", ["uniform", "laplace", "cauchy"])
+def test_mmse_of_levy(benchmark, density, q0, length):
+    source = levy(density=density, q0=q0, length=length)
+    solve = partial(source.model.posterior_mean, sigma=0.3)
+    measure(benchmark, f"`mmse` of `levy`, {length:,} samples", solve, noisy(source, 0.3))
+
+
 @pytest.mark.parametrize("size", [1000, 100_000])
 @pytest.mark.filterwarnings("ignore:Density calculations experimental")
-def test_stable_density(benchmark, monkeypatch, side, size):
-    density = stable_density
-    if side == "peer":
-        benchmark.extra_info.update(peer="scipy.stats.levy_stable, fft-simpson", must=2, aim=10)
-        monkeypatch.setattr(stats.levy_stable, "pdf_default_method", "fft-simpson")
-        density = partial(stats.levy_stable.pdf, beta=0)
+def test_stable_density(benchmark, monkeypatch, size):
+    monkeypatch.setattr(stats.levy_stable, "pdf_default_method", "fft-simpson")
     x = np.linspace(-20, 20, size)
-    # A new α in each round, so that building our table is timed too.
-    alphas = count(1.5 + size * 1e-9, 1e-3)
-    group = f"Stable density, {size:,} points"
-    measure(benchmark, group, lambda x: density(x, alpha=next(alphas)), [x], rounds=5)
+    # A new α in each call, so that building our table is timed too.
+    alphas = np.linspace(1.5, 1.6, 10_000) + size * 1e-12
+    job = Job(f"Stable density, {size:,} points", partial(stable_density, x), must=2, aim=10)
+    theirs = partial(stats.levy_stable.pdf, x, beta=0)
+    compare(benchmark, [job], "scipy.stats.levy_stable, fft-simpson", theirs, alphas, rounds=3)
 
 
 @pytest.mark.parametrize("denoiser", [tv, log])
@@ -138,7 +123,7 @@ def test_penalties_on_cauchy_increments(benchmark, denoiser, operator, length):
     inputs = noisy(alpha_stable(operator=operator, length=length), 1, draws=3)
     function = partial(denoiser, sigma=1, tau=2, operator=operator)
     group = f"{denoiser.__name__}, order {len(operator) - 1}, {length:,} samples"
-    measure(benchmark, group, function, inputs, rounds=3)
+    measure(benchmark, group, function, inputs)
 
 
 @pytest.mark.parametrize("source", [gaussian, impulsive_poisson, alpha_stable])
@@ -148,7 +133,7 @@ def test_drawing(benchmark, source, length):
     measure(benchmark, group, source(length=length).draw, [np.random.default_rng(0)], rounds=5)
 
 
-@both_sides
+@pytest.mark.parametrize("side", ["ours", "peer"])
 def test_sampled_mmse(benchmark, side):
     """The time to a Monte Carlo error of 0.005 · 0.18 σ² a sample, which is 0.5% of the MSE.
 
@@ -165,7 +150,7 @@ def test_sampled_mmse(benchmark, side):
         solve = partial(dense_posterior_mean, sigma=sigma, order=2, rate=0.1, moves=60_000, rng=rng)
     inputs, estimates = noisy(source, sigma), []
     job = "`mmse` under D², 200 samples, to equal accuracy"
-    measure(benchmark, job, lambda y: estimates.append(solve(y)), inputs)
+    measure(benchmark, job, lambda y: estimates.append(solve(y)), inputs, rounds=16)
     error = np.mean(np.subtract(estimates[1:9], estimates[9:]) ** 2) / 2 / sigma**2
     benchmark.extra_info["seconds"] = benchmark.stats.stats.mean * error / (0.005 * 0.18)
 
@@ -174,4 +159,4 @@ def test_sampled_mmse(benchmark, side):
 def test_sampled_mmse_by_length(benchmark, length):
     source = impulsive_poisson(rate=0.1, operator=(0, 0, 1), length=length)
     solve = partial(source.model.posterior_mean, sigma=0.1**0.5)
-    measure(benchmark, "`mmse` under D², by length", solve, noisy(source, 0.1**0.5), rounds=3)
+    measure(benchmark, "`mmse` under D², by length", solve, noisy(source, 0.1**0.5), rounds=2)

@@ -1,6 +1,5 @@
 """Timings of the sources, posterior means and denoisers for structured processes."""
 
-import itertools
 from functools import partial
 
 import numpy as np
@@ -13,6 +12,7 @@ from denoisebench_plugins.denoisers.qmap_scalar import qmap_scalar
 from denoisebench_plugins.models.structured.information_dimension import information_dimension
 from denoisebench_plugins.sources.iid import iid
 from denoisebench_plugins.sources.markov import markov
+from tests.benchmarks.timing import Job, compare, measure
 from tests.plugins.structured import observe, tent
 
 MODELS = {
@@ -24,26 +24,18 @@ MODELS = {
 
 
 def time_on(benchmark, group, function, model, length, sigma):
-    """Rotate the inputs, so that the branch predictor cannot learn one."""
-    benchmark.group = f"{group}, {length:,} samples"
-    signals = itertools.cycle([observe(model, length, sigma, seed)[1] for seed in range(3)])
-    benchmark.pedantic(lambda: function(next(signals)), rounds=6, warmup_rounds=1)
+    signals = [observe(model, length, sigma, seed)[1] for seed in range(3)]
+    measure(benchmark, f"{group}, {length:,} samples", function, signals)
 
 
-@pytest.mark.parametrize("length", [1000, 1_000_000])
+@pytest.mark.parametrize(("length", "count"), [(1000, 500), (1_000_000, 3)])
 @pytest.mark.parametrize("rate", [0.05, 0.0005])
-@pytest.mark.parametrize("who", ["ours", "peer"])
-def test_potts(benchmark, who, rate, length):
-    sigma, penalty = 0.1, 0.15
-    solve = partial(potts, sigma=sigma, penalty=penalty)
-    if who == "peer":
-        detector = pytest.importorskip("skchange.detectors").FPOP(penalty=penalty)
-        benchmark.extra_info.update(peer="skchange FPOP", must=2, aim=4)
-
-        def solve(y):
-            return detector.fit_predict(y[:, None])
-
-    time_on(benchmark, f"Potts, jump rate {rate}", solve, markov(q0=rate).model, length, sigma)
+def test_potts(benchmark, rate, length, count):
+    detector = pytest.importorskip("skchange.detectors").FPOP(penalty=0.15)
+    signals = [observe(markov(q0=rate).model, length, 0.1, seed)[1] for seed in range(count)]
+    ours = partial(potts, sigma=0.1, penalty=0.15)
+    job = Job(f"Potts, jump rate {rate}, {length:,} samples", ours, must=2, aim=4)
+    compare(benchmark, [job], "skchange FPOP", lambda y: detector.fit_predict(y[:, None]), signals)
 
 
 @pytest.mark.parametrize("length", [1000, 10_000_000])
