@@ -60,7 +60,7 @@ def test_a_run_with_no_reference(benchmark, project, shape, captures):
     source = {"use": "noisy", "with": {"path": "first.npy", "captures": captures}}
     suite = {"sources": [source], "denoisers": ["median", "wavelet", "hard-threshold"]}
     project.write("suite.yaml", yaml.safe_dump(suite | {"metrics": ["mse"]}))
-    command = "run", "suite.yaml", "--no-cache", "--no-figures", "--workers", 1
+    command = "run", "suite.yaml", "--no-cache", "--no-figures", "--jobs", 1
     done = benchmark.pedantic(project.cli, command)
     assert done.returncode == 0, done.stderr
 

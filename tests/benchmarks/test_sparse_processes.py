@@ -111,7 +111,9 @@ def test_stable_density(benchmark, monkeypatch, size):
     x = np.linspace(-20, 20, size)
     # A new α in each call, so that building our table is timed too.
     alphas = np.linspace(1.5, 1.6, 10_000) + size * 1e-12
-    job = Job(f"Stable density, {size:,} points", partial(stable_density, x), must=2, aim=10)
+    job = Job(
+        f"Stable density, {size:,} points", lambda a: stable_density(x, alpha=a), must=2, aim=10
+    )
     theirs = partial(stats.levy_stable.pdf, x, beta=0)
     compare(benchmark, [job], "scipy.stats.levy_stable, fft-simpson", theirs, alphas, rounds=3)
 
