@@ -95,18 +95,18 @@ def component(
     if better not in get_args(Direction):
         raise InputError(f"better: expected 'higher' or 'lower', not {better!r}")
     traits = Traits(
-        tuple(accepts),
-        tune or {},
-        train,
-        optimal,
-        timed,
-        better,
-        unit,
-        citation,
-        terms,
-        prepare,
-        isolated,
-        relative,
+        accepts=tuple(accepts),
+        tune=tune or {},
+        train=train,
+        optimal=optimal,
+        timed=timed,
+        better=better,
+        unit=unit,
+        citation=citation,
+        terms=terms,
+        prepare=prepare,
+        isolated=isolated,
+        relative=relative,
     )
 
     def declare(target: _Target) -> _Target:

@@ -129,7 +129,7 @@ def _outline(plan: "Plan") -> str:
         "denoiser": len(plan.denoisers),
     }
     parts = ", ".join(counted(count, noun) for noun, count in counts.items())
-    return f"{plan.suite.name}: {plan.size} case{'s' * (plan.size != 1)} ({parts})"
+    return f"{plan.suite.name}: {counted(plan.size, 'case')} ({parts})"
 
 
 def _exit_code(finished: "Run") -> ExitCode:

@@ -84,4 +84,5 @@ def inside(layout: Layout, border: int) -> tuple[slice, ...]:
     """The part that is scored: all of a signal, and an image or a slice less its border."""
     if not border or layout == "signal":
         return (slice(None),)
-    return (slice(None),) * (layout == "volume") + (slice(border, -border),) * 2
+    middle = slice(border, -border)
+    return (slice(None), middle, middle) if layout == "volume" else (middle, middle)

@@ -115,7 +115,8 @@ def _for_all_items(plan: Plan, denoiser: Entry, scenario: Scenario) -> TuningDat
         return TuningData(by_name, summaries, _grids(summaries, scenario, "tune"), fold_of)
     grids: dict[float, list[Coordinates]] = {level: [] for level in scenario.levels}
     for at in scenario.grid():
-        grids[at.level] += [at] * (at.item in by_name)
+        if at.item in by_name:
+            grids[at.level].append(at)
     return TuningData(by_name, summaries, grids, fold_of)
 
 
