@@ -26,7 +26,7 @@ def as_item(values: ArrayLike) -> FloatArray:
         raise InputError(f"expected real numbers, not {array.dtype}")
     if not 0 < array.size <= MAX_SAMPLES:
         raise InputError(f"expected 1 to {MAX_SAMPLES:,} samples, not {array.size:,}")
-    if not np.isfinite(array).all():
+    if np.count_nonzero(np.isfinite(array)) < array.size:  # On short arrays, `all` is slower.
         index = np.argwhere(~np.isfinite(array))[0].tolist()
         raise InputError(f"found {array[tuple(index)]} at index {index}")
     return np.ascontiguousarray(array, dtype=np.float64)

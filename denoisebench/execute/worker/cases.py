@@ -28,7 +28,7 @@ _DISK_BYTES_PER_SECOND = 1e8
 def run_case(worker: Worker, task: CaseTask) -> Result:
     """Score one case. The estimate comes back only if it is to be cached or saved."""
     job, item = worker.job, task.item
-    sample = worker.sample(item, task.at)
+    sample = worker.scored_sample(item, task.at)
     noise_checksum = _noise_checksum(sample)
     metrics = {name: worker.helper(job.metrics[name], item) for name in task.metrics}
     denoiser = worker.method(job.denoiser, item, task.at.level, task.tuned)

@@ -32,6 +32,7 @@ from denoisebench.processes.watch import WATCH
 from denoisebench.suite.entry import Entry
 
 _MOST_KEPT = 64
+_MOST_SAMPLES, _SMALL_BYTES = 1000, 2**14
 
 
 class Worker:
@@ -53,6 +54,7 @@ class Worker:
             partial(HostedMethod, folder=settings.folder, hosts=self._hosts)
         )
         self._methods: dict[object, Method] = {}
+        self._samples: dict[object, Sample] = {}
         self._instances: dict[object, Any] = {}
         self._reads: Reads | None = None
         self._fits_reads: dict[str, Any] = {}
@@ -75,6 +77,16 @@ class Worker:
             if not job.is_ours(job.noise):
                 seed_globally(at.seed)
         return draw(item, at, noise, protocol or job.protocol, self.model)
+
+    def scored_sample(self, item: Item, at: Coordinates) -> Sample:
+        """As `sample`. Built-in denoisers take turns on the same ones, so small ones are kept."""
+        is_shared = self.job.owner is None and self.job.is_ours(self.job.noise)
+        if not (is_shared and self._settings.scratch) or item.nbytes > _SMALL_BYTES:
+            return self.sample(item, at)
+        key = at.source, at.item, at.noise, at.level, at.repeat
+        if key not in self._samples:
+            _keep(self._samples, key, self.sample(item, at), _MOST_SAMPLES)
+        return self._samples[key]._replace(model=self.model)
 
     @property
     def model(self) -> object:
@@ -205,7 +217,7 @@ class Worker:
         return self._instances[identity]
 
 
-def _keep(kept: dict[object, Any], key: object, value: object) -> None:
+def _keep(kept: dict[object, Any], key: object, value: object, most: int = _MOST_KEPT) -> None:
     kept[key] = value
-    if len(kept) > _MOST_KEPT:
+    if len(kept) > most:
         del kept[next(iter(kept))]
