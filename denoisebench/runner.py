@@ -70,7 +70,7 @@ def run(
         raise InputError("save_estimates needs a folder; give `out`")
     options = Options(jobs, threads, timeout, cache, scheduler or client, save_estimates)
     folder = None if out is None else Path(out).absolute()
-    with open_plan(suite, timeout) as plan:
+    with open_plan(suite, timeout, meanwhile=import_pandas) as plan:
         finished = run_plan(plan, options, folder, plugins, figures=figures)
     for note in finished.manifest.notes:
         warnings.warn(note, stacklevel=2)
@@ -91,6 +91,11 @@ def load(folder: str | os.PathLike[str]) -> "Run":
     return NotebookRun(**vars(read_run(Path(folder).absolute())))
 
 
+def import_pandas() -> None:
+    """Every run ends by needing it, and it is slow to load, so any wait is a good time."""
+    import_module("denoisebench.results.table")
+
+
 def run_plan(
     plan: Plan, options: Options, out: Path | None, plugins: Sequence[object], *, figures: bool
 ) -> "Run":
@@ -108,7 +113,7 @@ def run_plan(
 
     def import_ahead() -> None:
         """Load pandas and Matplotlib while the runner would only be waiting for its workers."""
-        import_module("denoisebench.results.table")
+        import_pandas()
         if out is not None:
             writer().warm_up()
 

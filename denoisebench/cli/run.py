@@ -78,7 +78,7 @@ def run(
     from denoisebench.cli.progress import ProgressDisplay
     from denoisebench.execute.pools.choice import Options
     from denoisebench.plan.plan import open_plan
-    from denoisebench.runner import run_plan
+    from denoisebench.runner import import_pandas, run_plan
 
     if baseline is None and (update_baseline or any(gate.values())):
         raise click.UsageError("the options of the gate need --baseline FILE")
@@ -94,7 +94,7 @@ def run(
     use_cache = not no_cache and baseline is None
     options = Options(jobs, threads, timeout, use_cache, scheduler, save_estimates)
     start = Path.cwd()
-    with open_plan(suite, timeout) as plan:
+    with open_plan(suite, timeout, meanwhile=import_pandas) as plan:
         click.echo(_outline(plan), err=not dry_run)
         if dry_run:
             for kind, label, reason in plan.left_out:

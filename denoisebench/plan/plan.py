@@ -1,7 +1,7 @@
 """The plan: a suite with its sources opened and every remaining check made."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -96,11 +96,15 @@ class Plan:
 
 @contextmanager
 def open_plan(
-    suite: SuiteLike, timeout: float = DEFAULT_TIMEOUT, *, denoisers: bool = True
+    suite: SuiteLike,
+    timeout: float = DEFAULT_TIMEOUT,
+    *,
+    denoisers: bool = True,
+    meanwhile: Callable[[], object] = lambda: None,
 ) -> Iterator[Plan]:
     """Load and plan a suite. Other people's sources live in processes that end with the block."""
     with closing(Hosts(Path.cwd(), timeout)) as hosts:
-        yield make_plan(load_suite(suite, hosts, denoisers=denoisers), hosts)
+        yield make_plan(load_suite(suite, hosts, denoisers=denoisers, meanwhile=meanwhile), hosts)
 
 
 def make_plan(suite: Suite, hosts: Hosts | None = None) -> Plan:

@@ -31,12 +31,14 @@ class Importer:
         self._registry = Registry()
         self._resolver = Resolver(folder, self._registry)
 
-    def expect(self, requests: Iterable[tuple[Kind, Request]]) -> None:
-        """Start the processes that these will need, so that they load while this one works."""
+    def expect(self, requests: Iterable[tuple[Kind, Request]]) -> bool:
+        """Start the processes that these will need, side by side, and say if there are any."""
+        started = []
         for kind, request in requests:
             with suppress(InputError):  # Resolving will say what is wrong.
                 if self._hosts and self._is_foreign(kind, request):
-                    self._hosts.process(self._owner(kind, request), preload=__name__)
+                    started.append(self._hosts.process(self._owner(kind, request), __name__))
+        return bool(started)
 
     def resolve(self, kind: Kind, request: Request, at: Location) -> tuple[list[Entry], Problems]:
         """As `Resolver.resolve`."""

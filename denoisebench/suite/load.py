@@ -1,7 +1,7 @@
 """Loading a suite, and refusing a bad one with every problem that it has."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -62,10 +62,17 @@ class Suite:
     """The kind and label of each optional entry that cannot be imported, and the reason."""
 
 
-def load_suite(suite: SuiteLike, hosts: Hosts | None = None, *, denoisers: bool = True) -> Suite:
+def load_suite(
+    suite: SuiteLike,
+    hosts: Hosts | None = None,
+    *,
+    denoisers: bool = True,
+    meanwhile: Callable[[], object] = lambda: None,
+) -> Suite:
     """Load a suite from a file, a shipped suite's name, or a mapping.
 
     With `hosts`, plugins other than the built-ins are imported there, and never in this process.
+    `meanwhile` is called while their processes start.
     """
     if isinstance(suite, Mapping):
         raw, name, folder = RawSuite(dict(suite)), "suite", Path.cwd()
@@ -85,7 +92,8 @@ def load_suite(suite: SuiteLike, hosts: Hosts | None = None, *, denoisers: bool 
         "noise": _well_formed(raw, "noise", NoiseSection),
     }
     importer, left_out = Importer(folder, hosts), []
-    importer.expect((kind, Request.of(each)) for kind in sections for each, _ in sections[kind])
+    if importer.expect((kind, Request.of(each)) for kind in sections for each, _ in sections[kind]):
+        meanwhile()
 
     def resolved(kind: Kind, section: EntrySection, at: Location) -> list[Entry]:
         with problems.at((*at, "use")):
