@@ -65,7 +65,7 @@ class Scheduler:
             self._in_flight -= not batch
             # Slow down at once, but speed up gradually, since the next item may be larger.
             earlier = self._task_seconds.get(job.id, _BATCH_SECONDS)
-            self._task_seconds[job.id] = max(sent.details.pop("wall", _BATCH_SECONDS), earlier / 2)
+            self._task_seconds[job.id] = max(sent.details.pop("wall", _BATCH_SECONDS), earlier / 8)
             if sent.details.get("in_setup"):  # Its other cases would fail alike.
                 self._failed_setups[_setup(job, task)] = sent
             receive(sent)

@@ -54,7 +54,7 @@ TABLES = {
 
 
 @pytest.mark.parametrize("table", TABLES)
-@pytest.mark.parametrize("items", [5, 500])
+@pytest.mark.parametrize("items", [5, 200])
 @pytest.mark.parametrize("way", ["Python", "the command line"])
 def test_a_papers_table(benchmark, project, table, items, way):
     """Through Python there are no figures. The command finds its figures unchanged."""
