@@ -74,10 +74,11 @@ def _draw(
         axes.annotate(
             plain(entries[index].commit)[:16],
             point,
-            xytext=(0, -14),
+            xytext=(-9, 0),
             textcoords="offset points",
             color="red",
-            ha="center",
+            ha="right",
+            va="center",
         )
     return line
 

@@ -41,6 +41,12 @@ def test_a_lead_within_noise_is_a_marked_tie():
     assert [line[:3] for line in summary(run).splitlines() if "† |" in line] == ["| a"]
 
 
+def test_a_tie_at_one_level_alone_says_so():
+    near, far = ITEMS - 0.05 + WOBBLE, ITEMS - 3 + WOBBLE
+    run = make_run({"a": ITEMS, "b": near, "c": np.stack([far, near])})
+    assert finding(run).endswith("ties it with b, and at σ = 25 with c.")
+
+
 def test_an_interval_is_widened_for_the_levels_and_agrees_with_its_verdict():
     wobbles = np.random.default_rng(0).normal(0, 0.1, (7, 8, 1))
     wobbles -= wobbles.mean(axis=1, keepdims=True)

@@ -10,6 +10,7 @@ from denoisebench.analysis.expectations import ExpectedValue
 from denoisebench.analysis.scores import Scores
 from denoisebench.analysis.standing import NEGLIGIBLE_DB
 from denoisebench.analysis.statistics import Average, Basis
+from denoisebench.api.arrays import Mask
 from denoisebench.api.text import significant
 from denoisebench.report.document import Statement
 from denoisebench.report.sections.legends import better_quoted_note
@@ -122,8 +123,9 @@ def _win(scores: Scores, winners: Sequence[int], levels: Sequence[int]) -> str:
 def _test(scores: Scores, levels: Sequence[int], lead: Average) -> str:
     standing = scores.ranking
     tied, lows = standing.tied[:, levels], standing.leads.average.low[:, levels]
-    if unbeaten := np.flatnonzero((tied & (lows <= 0)).any(axis=1)).tolist():
-        return f"The lead is within noise: a paired test ties it with {_names(scores, unbeaten)}."
+    if (is_unbeaten := tied & (lows <= 0)).any():
+        ties = _ties(scores, is_unbeaten, levels)
+        return f"The lead is within noise: a paired test ties it {ties}."
     if tied.any():
         return f"A lead of under {NEGLIGIBLE_DB} dB counts as a tie."
     if standing.averager.basis is Basis.NOTHING:
@@ -137,6 +139,17 @@ def _test(scores: Scores, levels: Sequence[int], lead: Average) -> str:
     if items.min() < len(scores.items):
         return f"The lead is beyond noise, over {counts(items)} of the {len(scores.items):,} items."
     return "The lead is beyond noise."
+
+
+def _ties(scores: Scores, is_tied: Mask, levels: Sequence[int]) -> str:
+    """As in "with a, and at σ = 5 with b". `is_tied` is by method, and by each of these levels."""
+    always = np.flatnonzero(is_tied.all(axis=1)).tolist()
+    parts = [f"with {_names(scores, always)}"] if always else []
+    if sometimes := np.flatnonzero(is_tied.any(axis=1) & ~is_tied.all(axis=1)).tolist():
+        where = [levels[at] for at in np.flatnonzero(is_tied[sometimes].any(axis=0)).tolist()]
+        place = _where(scores, where) if len(where) < len(levels) else "at some levels"
+        parts.append(f"{place} with {_names(scores, sometimes)}")
+    return ", and ".join(parts)
 
 
 def _percent(confidence: float) -> str:
