@@ -136,7 +136,8 @@ def _without_sigma_second(
 def require_accepted(traits: Traits, layout: Layout, kind: Kind) -> None:
     """Skip a component that does not take data of this layout."""
     if layout not in (accepts := traits.accepts):
-        taken = " and ".join(map(_PLURALS.__getitem__, accepts))
+        names = [_PLURALS[each] for each in accepts]
+        taken = " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
         can_slice = layout == "volume" and "gray" in accepts and kind == "denoiser"
         advice = "; set by_slice to true to run it on each slice" if can_slice else ""
         raise Skip(f"it takes {taken}, not {_PLURALS[layout]}{advice}")

@@ -8,6 +8,7 @@ from statistics import median
 import numba
 import psutil
 import pytest
+from threadpoolctl import threadpool_limits
 
 _GROUPS = defaultdict(list)
 
@@ -22,6 +23,8 @@ def _recorded(benchmark):
 @pytest.fixture
 def one_thread(monkeypatch):
     monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", 1)
+    with threadpool_limits(1):  # Idle threads of BLAS spin, which counts as CPU time.
+        yield
 
 
 @pytest.fixture
