@@ -13,6 +13,15 @@ _DATA = os.environ.get("DENOISEBENCH_DATA")
 DATA = Path(_DATA).absolute() if _DATA else None
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _sealed_for_wider_fixtures(tmp_path_factory):
+    """A fixture of a whole module is set up before `_sealed`."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DENOISEBENCH_OFFLINE", "1")
+        patch.setenv("DENOISEBENCH_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture(autouse=True)
 def _sealed(monkeypatch, tmp_path_factory):
     """No test reaches the network, the standard data sets or the user's results unless it asks."""
