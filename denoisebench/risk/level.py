@@ -38,11 +38,13 @@ def level_for_risk(noise: NoiseModel, y: FloatArray) -> tuple[NoiseModel, float]
 
 def _require_floor(noise: NoiseModel, y: FloatArray) -> None:
     """White noise is what is found for want of anything else, so check that it is really there."""
+    if not noise.sigma or _typical_step(y) < 2 * _MEDIAN_STEP * noise.sigma:
+        return  # The spectrum would not show it in a short signal that has a jump in every tile.
     survey = Survey(y.reshape(-1, y.shape[-1]) if len(spatial_axes(y.shape)) == 3 else y)
     side = 32 if survey.axes == 1 else 16
     tiles = survey.cut(side, limit=200, least_step=side // 2)
-    if not len(tiles) or not noise.sigma or _typical_step(y) < 2 * _MEDIAN_STEP * noise.sigma:
-        return  # The last holds for a short signal that has a jump in every tile.
+    if not len(tiles):
+        return
     radius = np.linalg.norm(fourier.frequencies(side, survey.axes), axis=0) / side
     powers = np.abs(fourier.transform(tiles)[..., (radius > 0.15) & (radius < 0.4)]) ** 2
     quiet = np.quantile(np.median(powers, axis=-1), 0.1)
