@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 
@@ -19,6 +19,14 @@ def name_of(use: object) -> str:
 def counted(count: int, noun: str) -> str:
     """As in "1 item" and "1,000 items"."""
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def listed(words: Iterable[str], most: int = 6, *, joint: str = "and") -> str:
+    """As in "a, b and 3 more", without repeats."""
+    unique = list(dict.fromkeys(words))
+    if len(unique) > most:
+        unique[most - 1 :] = [f"{len(unique) - most + 1:,} more"]
+    return f" {joint} ".join(filter(None, [", ".join(unique[:-1]), *unique[-1:]]))
 
 
 def significant(value: float, digits: int) -> float:

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 
 from denoisebench.api.arrays import FloatArray
 from denoisebench.api.errors import Skip
+from denoisebench.api.text import listed
 from denoisebench.api.traits import Kind, Layout, Traits
 from denoisebench.components.component import Component
 from denoisebench.components.signature import Signature
@@ -136,8 +137,7 @@ def _without_sigma_second(
 def require_accepted(traits: Traits, layout: Layout, kind: Kind) -> None:
     """Skip a component that does not take data of this layout."""
     if layout not in (accepts := traits.accepts):
-        names = [_PLURALS[each] for each in accepts]
-        taken = " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+        taken = listed(_PLURALS[each] for each in accepts)
         can_slice = layout == "volume" and "gray" in accepts and kind == "denoiser"
         advice = "; set by_slice to true to run it on each slice" if can_slice else ""
         raise Skip(f"it takes {taken}, not {_PLURALS[layout]}{advice}")

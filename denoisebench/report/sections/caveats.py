@@ -8,7 +8,7 @@ import pandas as pd
 
 from denoisebench.analysis.expectations import ExpectedValue, Outcome
 from denoisebench.api.errors import BROKEN, Status
-from denoisebench.api.text import counted
+from denoisebench.api.text import counted, listed
 from denoisebench.report.document import Statement, Tone
 from denoisebench.report.sections import wording
 from denoisebench.results.manifest import Manifest
@@ -32,19 +32,19 @@ def case_count(run: Run) -> Iterator[Statement]:
     text = f"{text or 'none'}; {manifest.reused:,} reused from the cache."
     broken = results["method"][results["status"].isin(BROKEN)].unique()
     if len(broken):
-        names = wording.listed(wording.denoiser_name(manifest, name) for name in broken)
+        names = listed(wording.denoiser_name(manifest, name) for name in broken)
         text += f" Not ranked, because of failed cases: {names}."
     yield Statement(text, lead="Cases", tone="bad" if len(broken) else "")
     if erratic := [wording.method_name(each) for each in manifest.methods if not each.repeatable]:
         yield Statement(
-            f"{wording.listed(erratic)}. The same input gave two estimates, so another run may "
+            f"{listed(erratic)}. The same input gave two estimates, so another run may "
             "score differently. Draw random numbers from the argument `rng`, and keep nothing "
             "from one call to the next.",
             lead="Not repeatable",
             tone="bad",
         )
     if len(manifest.timing) > 1:
-        parts = (f"{wording.listed(names, 4)} with {how}" for how, names in manifest.timing.items())
+        parts = (f"{listed(names, 4)} with {how}" for how, names in manifest.timing.items())
         text = f"taken under different conditions, so they do not compare: {'; '.join(parts)}."
         yield Statement(f"{text} Run with --no-cache to take them together.", lead="Times")
     elif manifest.timing:
@@ -78,9 +78,7 @@ def problems(run: Run) -> Iterator[Statement]:
             text = f"results.csv has {counted(more, 'more message')}."
             yield Statement(text, lead=heading, tone=tone)
     if run.tracebacks:
-        yield Statement(
-            f"in the run folder's failures/, {wording.listed(run.tracebacks, 3)}", "Tracebacks"
-        )
+        yield Statement(f"in the run folder's failures/, {listed(run.tracebacks, 3)}", "Tracebacks")
     for source in manifest.sources:
         yield from (Statement(note, lead=source.label) for note in source.notes)
     yield from (Statement(note, lead="Note") for note in manifest.notes)
@@ -89,14 +87,14 @@ def problems(run: Run) -> Iterator[Statement]:
 def _problem(manifest: Manifest, rows: pd.DataFrame) -> str:
     """Who gave one message, and where."""
     first = rows.iloc[0]
-    where = wording.listed(rows["source"].unique(), most=3)
+    where = listed(rows["source"].unique(), most=3)
     if rows["source"].nunique() == rows["item"].nunique() == 1:
         where += f", {first['item']}"
     if len(manifest.noises) > 1:
-        where += f", {wording.listed(rows['noise'].unique(), most=3)} noise"
+        where += f", {listed(rows['noise'].unique(), most=3)} noise"
     if rows["level"].nunique() == rows["noise"].nunique() == 1:
         where += f", {wording.level_name(manifest, first['noise'], first['level'])}"
-    who = wording.listed(wording.denoiser_name(manifest, name) for name in rows["method"].unique())
+    who = listed(wording.denoiser_name(manifest, name) for name in rows["method"].unique())
     text = first["message"]
     text = text if len(text) <= _LONGEST_MESSAGE else f"{text[:_LONGEST_MESSAGE]}…"
     return f"{who}, in {counted(len(rows), 'case')} ({where}): {text}"

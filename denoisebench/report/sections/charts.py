@@ -11,6 +11,7 @@ from denoisebench.analysis.gap import Gap
 from denoisebench.analysis.scores import Scores
 from denoisebench.analysis.statistics import mean
 from denoisebench.api.arrays import FloatArray
+from denoisebench.api.text import listed
 from denoisebench.report.document import Axis, Chart, Figure, Series
 from denoisebench.report.sections import legends, quantities, wording
 from denoisebench.report.sections.quantities import Quantity
@@ -82,7 +83,7 @@ def chart_of(
     if any(each.low is not None and np.isfinite(each.low).any() for each in series):
         remarks += f" Bars are {'' if is_score else 'paired '}95% intervals."
     if apart:
-        remarks += f" The small panel has {wording.listed(apart)}, on another scale."
+        remarks += f" The small panel has {listed(apart)}, on another scale."
     if len(measured) > MOST_SERIES:
         remarks += f" Only the best {MOST_SERIES} of {len(measured):,} denoisers are drawn."
     return Chart(x, y, [*series, *others]), remarks

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from denoisebench.analysis.expectations import ExpectedValue, Outcome
+from denoisebench.api.text import listed
 from denoisebench.report.document import Cell, Statement, Table, Tone
 from denoisebench.report.sections import wording
 from denoisebench.results.manifest import Manifest
@@ -125,13 +126,12 @@ def _notes(verdicts: Sequence[ExpectedValue]) -> Iterator[str]:
         alike[citation][check, span].append(name)
     for citation, groups in alike.items():
         rules = [
-            _rule(check, wording.listed(names, most=12), span)
-            for (check, span), names in groups.items()
+            _rule(check, listed(names, most=12), span) for (check, span), names in groups.items()
         ]
         yield wording.cited("; ".join(rules), citation)
     unchecked = (each for each in verdicts if each.outcome is Outcome.NOT_CHECKED)
     if reasons := [_REASONS[each.reason].format(each) for each in unchecked if each.reason]:
-        yield f"Not checked, as {wording.listed(reasons)}."
+        yield f"Not checked, as {listed(reasons)}."
 
 
 def _rule(check: str, names: str, tolerance: str) -> str:

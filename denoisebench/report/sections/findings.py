@@ -11,14 +11,13 @@ from denoisebench.analysis.scores import Scores
 from denoisebench.analysis.standing import NEGLIGIBLE_DB
 from denoisebench.analysis.statistics import Average, Basis
 from denoisebench.api.arrays import Mask
-from denoisebench.api.text import significant
+from denoisebench.api.text import listed, significant
 from denoisebench.report.document import Statement
 from denoisebench.report.sections.legends import better_quoted_note
 from denoisebench.report.sections.no_winner import no_winner
 from denoisebench.report.sections.wording import (
     counts,
     level_of,
-    listed,
     margin,
     method_name,
     metric_title,

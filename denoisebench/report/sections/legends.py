@@ -9,6 +9,7 @@ from denoisebench.analysis.expectations import ExpectedValue, quoted_as_better
 from denoisebench.analysis.scores import Scores
 from denoisebench.analysis.standing import Standing
 from denoisebench.analysis.statistics import Basis
+from denoisebench.api.text import listed
 from denoisebench.report.document import Cell
 from denoisebench.report.sections import wording
 from denoisebench.report.sections.marks import PARTIAL, TIED, TOLD_MODEL
@@ -52,7 +53,7 @@ def uneven_note(scores: Scores) -> list[str]:
     if (scored[levels] == scored.any(axis=0)).all():
         return []
     parts = (f"{scored[i].sum():,} at {wording.level_of(scores, scores.levels[i])}" for i in levels)
-    return [f"The levels of {wording.title(scores)} have different items: {wording.listed(parts)}."]
+    return [f"The levels of {wording.title(scores)} have different items: {listed(parts)}."]
 
 
 def mark_notes(rows: Sequence[Sequence[Cell]]) -> list[str]:
@@ -66,7 +67,7 @@ def quoted_note(manifest: Manifest, quoted: Sequence[ExpectedValue]) -> list[str
     cited = defaultdict(list)
     for each in quoted:
         cited[each.entry.citation].append(wording.denoiser_name(manifest, each.entry.denoiser))
-    parts = (wording.cited(wording.listed(names), where)[:-1] for where, names in cited.items())
+    parts = (wording.cited(listed(names), where)[:-1] for where, names in cited.items())
     notes = [f"Quoted, not measured here: {'; '.join(parts)}."] if cited else []
     if any(each.is_limit for each in quoted):
         notes.append("A value that is quoted for every level is a limit, and is not ranked.")
@@ -99,7 +100,7 @@ def told_notes(scores: Scores, among: Container[str] | None = None) -> Iterator[
         yield "Denoisers were told an estimate of the noise, made from each noisy item."
     if own := [each.method for each in told if each.origin.startswith(("set", "scaled"))]:
         names = (wording.denoiser_name(scores.manifest, name) for name in own)
-        yield f"The suite set or scaled the σ of {wording.listed(names)}."
+        yield f"The suite set or scaled the σ of {listed(names)}."
     if any(each.is_more_than_sigma for each in told):
         yield f"{TOLD_MODEL} Given the noise model, and not only σ."
 
@@ -110,5 +111,5 @@ def better_quoted_note(
     """A warning, if the best that was measured is not the best that is known."""
     if not (better := quoted_as_better(standing, scores.levels, quoted)):
         return []
-    names = wording.listed(wording.denoiser_name(scores.manifest, name) for name in better)
+    names = listed(wording.denoiser_name(scores.manifest, name) for name in better)
     return [f"Only measured scores are ranked: a better one is quoted for {names}."]

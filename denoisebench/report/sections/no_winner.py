@@ -3,6 +3,7 @@
 import numpy as np
 
 from denoisebench.analysis.scores import Scores
+from denoisebench.api.text import listed
 from denoisebench.report.sections import wording
 from denoisebench.risk.risk import TOO_FEW_SAMPLES
 
@@ -24,7 +25,7 @@ def no_winner(scores: Scores) -> str | None:
     if standing.tied.any():
         tied = np.flatnonzero(standing.tied).tolist()
         names = [wording.method_name(scores.methods[at]) for at in tied]
-        return f"There is no winner: the estimates cannot tell {wording.listed(names)} apart."
+        return f"There is no winner: the estimates cannot tell {listed(names)} apart."
     return None
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from denoisebench.api.text import counted
+from denoisebench.api.text import counted, listed
 from denoisebench.report.document import Statement
 from denoisebench.report.sections import wording
 from denoisebench.results.manifest import Manifest, MethodRecord, SourceRecord
@@ -13,7 +13,7 @@ _TUNING = {"held-out": ", tuned on held-out data", "oracle": ", tuned on the sco
 def protocol(manifest: Manifest) -> Iterator[Statement]:
     """How the run was made, in enough detail to make it again."""
     for noise in manifest.noises:
-        levels = wording.listed(map(wording.compact, noise.levels), most=12, joint="or")
+        levels = listed(map(wording.compact, noise.levels), most=12, joint="or")
         yield Statement(
             f"{_call(noise.use, noise.params)}. The {wording.level_axis(noise)} is {levels}. "
             f"The seed is {manifest.seed}, with {counted(manifest.repeats, 'draw')} for "

@@ -7,6 +7,7 @@ from typing import Any
 
 from denoisebench.analysis.scores import Scores
 from denoisebench.api.errors import Status
+from denoisebench.api.text import listed
 from denoisebench.report.document import Cell, Table
 from denoisebench.report.sections import wording
 from denoisebench.report.sections.legends import oracle_note
@@ -60,4 +61,4 @@ def _values(values: Sequence[Any]) -> str:
     if values and all(isinstance(value, float) for value in values):
         return wording.span(wording.setting(end, digits=3) for end in (min(values), max(values)))
     named = ("default" if value is None else wording.setting(value) for value in values)
-    return wording.listed(named, most=3) or wording.ABSENT
+    return listed(named, most=3) or wording.ABSENT

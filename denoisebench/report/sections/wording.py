@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from denoisebench.analysis.gap import Gap
 from denoisebench.analysis.scores import Scores
 from denoisebench.analysis.statistics import Average
-from denoisebench.api.text import counted, significant, spelled
+from denoisebench.api.text import counted, listed, significant, spelled
 from denoisebench.report.document import Cell
 from denoisebench.results.manifest import Manifest, MethodRecord, MetricRecord, NoiseRecord
 
@@ -159,14 +159,6 @@ def level_of(scores: Scores, *levels: float) -> str:
 def level_axis(noise: NoiseRecord | None) -> str:
     """What the levels measure."""
     return _SCALES[noise.scale][1] if noise else "noise level"
-
-
-def listed(words: Iterable[str], most: int = 6, *, joint: str = "and") -> str:
-    """As in "a, b and 3 more", without repeats."""
-    unique = list(dict.fromkeys(words))
-    if len(unique) > most:
-        unique[most - 1 :] = [f"{len(unique) - most + 1:,} more"]
-    return f" {joint} ".join(filter(None, [", ".join(unique[:-1]), *unique[-1:]]))
 
 
 def span(ends: Iterable[str]) -> str:
