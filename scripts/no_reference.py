@@ -43,9 +43,9 @@ def noises(rng):
 
 def groups(half):
     """By name: the denoisers, and for each item its clean data and one or two captures."""
-    rng = np.random.default_rng(half)
-    folder, count = [("mcmaster", 18), ("kodak24", 24)][half]
-    photographs = [picture(folder, at, "L")[122:378, 122:378] for at in range(count)]
+    rng = np.random.default_rng(2 * half)
+    folder, count, corner = [("mcmaster", 18, 122), ("cbsd68", 24, 32)][half]
+    photographs = [picture(folder, at, "L")[corner:, corner:][:256, :256] for at in range(count)]
     signals = [clean[:8000] for _, clean, _ in islice(panel(half), 15) if np.ptp(clean[:8000])]
     signals = [0.1 + 0.8 * (each - each.min()) / np.ptp(each) for each in signals]
     for kind, denoisers, items, sigmas in [
@@ -57,7 +57,7 @@ def groups(half):
             yield f"{kind}, {name}", denoisers, [(x, add(x, sigma)) for x, sigma in levelled]
         twice = [(x, add(x, sigma), add(x, sigma)) for x, sigma in levelled]
         yield f"{kind}, correlated, two captures", denoisers, twice
-    folder, indices = [("cc15", range(15)), ("polyu", range(0, 100, 5))][half]
+    folder, indices = [("cc15", range(15)), ("polyu", range(1, 100, 5))][half]
     pairs = [
         [picture(folder, at, "RGB", f"*_{end}.*") for end in ("mean", "real")] for at in indices
     ]

@@ -1,6 +1,6 @@
 """Print the tables of docs/noise.md: what `bm3d` loses by an estimate of the noise.
 
-Give it a folder that holds Kodak's 24 images.
+Give it the folder of CBSD68. It scores the 25th to 48th images, which nothing was developed on.
 """
 
 import sys
@@ -54,11 +54,11 @@ def compare(label, images, noise, sigma):
     )
 
 
-def main(kodak):
+def main(folder):
     for kind, mode in [("gray", "L"), ("colour", "RGB")]:
-        crops = [middle_of(path, mode) for path in sorted(kodak.glob("*.png"))]
+        crops = [middle_of(path, mode) for path in sorted(folder.glob("*.png"))[24:48]]
         for name, noise, level in [
-            *(("White", white, level) for level in (3, 5, 10, 25)),
+            *(("White", white, level) for level in (1, 3, 10, 25)),
             ("Blurred", correlated, 25),
             ("Streaks", partial(correlated, kernel="horizontal"), 25),
             ("`camera`", camera, 10),

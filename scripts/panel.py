@@ -1,8 +1,9 @@
 """How safe `denoise` is with no options: `python scripts/panel.py develop|report [WORD]`.
 
 Each half has 24 inputs of the same kinds, with other data, lengths and noise levels. The choice was
-developed on the first half alone. It needs the sets `ecg`, `speech`, `mcmaster`, `kodak24`, `cc15`
-and `polyu` under DENOISEBENCH_DATA.
+developed on the first half alone. Once a method changes after `report` has been seen, that half
+needs new data. It needs the sets `ecg`, `speech`, `mcmaster`, `cbsd68`, `kodak24`, `cc15` and
+`polyu` under DENOISEBENCH_DATA.
 """
 
 import os
@@ -32,7 +33,7 @@ def picture(folder, index, mode, pattern="*"):
 
 def panel(half, seed=0):
     """Each input as its name, its clean data and its noisy data."""
-    rng = np.random.default_rng([half, seed])
+    rng = np.random.default_rng([2 * half, seed])
 
     def pick(*both):
         return both[half]
@@ -61,57 +62,61 @@ def panel(half, seed=0):
     def steps(length, rate):
         return np.cumsum(rng.standard_normal(length) * (rng.random(length) < rate))
 
-    ticks = np.arange(pick(8000, 20_000))
+    ticks = np.arange(pick(8000, 12_000))
     ecg = np.loadtxt(DATA / "ecg/mitdb100.csv", delimiter=",", skiprows=1)
-    ecg = ecg[pick(np.s_[:4000], np.s_[8000:]), pick(-2, -1)]
+    ecg = ecg[pick(np.s_[:4000], np.s_[4000:8000]), pick(-2, -1)]
     words = sorted((DATA / "speech").glob("*.wav"))[half::2]
-    speech = np.concatenate([np.pad(soundfile.read(word)[0], 1000) for word in words[:5]])
-    word = soundfile.read(words[7])[0]
-    burst = np.zeros(pick(200_000, 500_000))
-    burst[70_000:70_600] = np.hanning(600) * np.sin(pick(1.1, 0.6) * np.arange(600))
+    spoken = pick(words[:5], [words[5], words[6], words[9]])
+    speech = np.concatenate([np.pad(soundfile.read(word)[0], 1000) for word in spoken])
+    word = soundfile.read(words[pick(7, 8)])[0]
+    burst = np.zeros(pick(200_000, 300_000))
+    burst[70_000:70_600] = np.hanning(600) * np.sin(pick(1.1, 0.35) * np.arange(600))
 
-    yield "steps", *white(steps(pick(1000, 5000), pick(0.01, 0.004)), pick(0.3, 0.5))
-    yield "peaks", *white(peaks(pick(2000, 1200), 12, pick(6, 3)), pick(0.05, 0.02))
-    yield "drift", *white(smooth(pick(2000, 600), pick(80, 40)), pick(0.3, 0.1))
-    yield "random walk", *white(np.cumsum(rng.standard_normal(pick(2000, 800))), pick(1, 2.5))
-    yield "tone", *white(np.sin(pick(1.9635, 0.83) * ticks) / 2, pick(0.01, 0.1))
-    yield "chirp", *white(chirp(ticks, 0.002, len(ticks), pick(0.3, 0.15)), pick(0.3, 0.05))
+    yield "steps", *white(steps(pick(1000, 3000), pick(0.01, 0.007)), pick(0.3, 0.4))
+    yield "peaks", *white(peaks(pick(2000, 1400), 12, pick(6, 2.5)), pick(0.05, 0.03))
+    yield "drift", *white(smooth(pick(2000, 900), pick(80, 30)), pick(0.3, 0.15))
+    yield "random walk", *white(np.cumsum(rng.standard_normal(pick(2000, 1200))), pick(1, 2))
+    yield "tone", *white(np.sin(pick(1.9635, 0.47) * ticks) / 2, pick(0.01, 0.05))
+    yield "chirp", *white(chirp(ticks, 0.002, len(ticks), pick(0.3, 0.22)), pick(0.3, 0.12))
     yield (
-        "Doppler, HeaviSine",
-        *white(pywt.data.demo_signal(pick("doppler", "heavisine"), 2048), pick(0.05, 0.5)),
+        "Doppler, Piece-Regular",
+        *white(pywt.data.demo_signal(pick("doppler", "piece-regular"), 2048), pick(0.05, 3)),
     )
-    yield "rare burst", *white(burst, pick(0.02, 0.05))
-    yield "short signal", *white(smooth(pick(100, 150), pick(6, 5)), pick(0.3, 0.2))
-    yield "ECG", *white(ecg, pick(0.05, 0.1))
-    yield "speech", *white(word, word.std() * pick(0.3, 0.1))
-    yield "speech, low-pass noise", *low_pass(speech, speech.std() * pick(0.5, 0.3), pick(0.9, 0.8))
-    yield "counts", *counts(pick(2, 10) + pick(30, 100) * peaks(pick(1500, 4000), 8, pick(10, 15)))
+    yield "rare burst", *white(burst, pick(0.02, 0.04))
+    yield "short signal", *white(smooth(pick(100, 120), pick(6, 4)), pick(0.3, 0.25))
+    yield "ECG", *white(ecg, pick(0.05, 0.07))
+    yield "speech", *white(word, word.std() * pick(0.3, 0.2))
+    yield "speech, low-pass noise", *low_pass(speech, speech.std() * pick(0.5, 0.4), pick(0.9, 0.7))
+    yield "counts", *counts(pick(2, 5) + pick(30, 60) * peaks(pick(1500, 2500), 8, pick(10, 7)))
     yield (
         "quantised sensor",
         *(lambda x, y: (x, np.rint(y)))(
-            *white(20 + pick(3, 6) * smooth(pick(3000, 1500), pick(60, 100)), pick(0.3, 0.5))
+            *white(20 + pick(3, 5) * smooth(pick(3000, 2000), pick(60, 45)), pick(0.3, 0.4))
         ),
     )
     yield (
         "steps, low-pass noise",
-        *low_pass(3 * steps(pick(8000, 6000), 0.001), 0.3, pick(0.7, 0.6)),
+        *low_pass(3 * steps(pick(8000, 5000), 0.001), 0.3, pick(0.7, 0.8)),
     )
 
-    folder = pick("mcmaster", "kodak24")
-    rows, columns = np.ogrid[-250:250, -250:250]
-    is_inside = np.hypot(rows, columns) < pick(160, 120)
-    masked, noisy = white(picture(folder, 3, "L"), pick(15, 10) / 255)
-    stars = gaussian_filter(1.0 * (rng.random((256, 256)) < 0.002), pick(2, 1.5))
-    yield "texture", *eight_bit(pick(data.grass, data.gravel)() / 255, pick(3, 4))
-    yield "gray photograph", *eight_bit(picture(folder, 0, "L"), pick(10, 5))
-    yield "colour photograph", *eight_bit(picture(folder, 4, "RGB"), pick(25, 35))
+    def photograph(index, mode):
+        return picture(pick("mcmaster", "cbsd68"), pick(0, 48) + index, mode)
+
+    masked, noisy = white(photograph(3, "L"), pick(15, 12) / 255)
+    rows, columns = (np.arange(side) - side // 2 for side in masked.shape)
+    is_inside = np.hypot(rows[:, None], columns) < pick(160, 130)
+    texture = picture("kodak24", 12, "L")[256:, 512:] if half else data.grass() / 255
+    stars = gaussian_filter(1.0 * (rng.random((256, 256)) < 0.002), pick(2, 1.7))
+    yield "texture", *eight_bit(texture, pick(3, 2))
+    yield "gray photograph", *eight_bit(photograph(0, "L"), pick(10, 7))
+    yield "colour photograph", *eight_bit(photograph(4, "RGB"), pick(25, 18))
     yield "masked image", masked * is_inside, noisy * is_inside
-    yield "photon image", *counts(pick(5, 20) * picture(folder, 6, "L"))
-    yield "sparse photons", *counts(0.05 + pick(100, 40) * stars)
-    clean = picture(folder, 8, "L")
-    noise = gaussian_filter(rng.standard_normal(clean.shape), pick(1, 0.8))
-    yield "blurred noise", clean, clean + pick(15, 20) / 255 * noise / noise.std()
-    for index in pick((2, 11), (17, 63)):
+    yield "photon image", *counts(pick(5, 12) * photograph(6, "L"))
+    yield "sparse photons", *counts(0.05 + pick(100, 60) * stars)
+    clean = photograph(8, "L")
+    noise = gaussian_filter(rng.standard_normal(clean.shape), pick(1, 1.2))
+    yield "blurred noise", clean, clean + pick(15, 12) / 255 * noise / noise.std()
+    for index in pick((2, 11), (33, 78)):
         pair = (
             picture(pick("cc15", "polyu"), index, "RGB", f"*_{end}.*") for end in ("mean", "real")
         )
