@@ -76,7 +76,7 @@ def run(
         warnings.warn(note, stacklevel=2)
     from denoisebench.report.notebook import NotebookRun
 
-    return NotebookRun(**vars(finished))
+    return NotebookRun.of(finished)
 
 
 def load(folder: str | os.PathLike[str]) -> "Run":
@@ -88,7 +88,7 @@ def load(folder: str | os.PathLike[str]) -> "Run":
     from denoisebench.report.notebook import NotebookRun
     from denoisebench.results.folder import read_run
 
-    return NotebookRun(**vars(read_run(Path(folder).absolute())))
+    return NotebookRun.of(read_run(Path(folder).absolute()))
 
 
 def import_pandas() -> None:
@@ -120,7 +120,7 @@ def run_plan(
     def report(case: Case, result: Result) -> None:
         if estimates and waiting and result.status is Status.OK and result.estimate is not None:
             estimates.save(result.estimate, case.at, case.job.denoiser.name, Path(waiting))
-        hook.denoisebench_result(row=collector.add(case, result), total=total)
+        hook.denoisebench_result(row=collector.add(case, result).by_column(), total=total)
 
     def add_estimates(staging: Path) -> None:
         if waiting and Path(waiting, ESTIMATES).exists():

@@ -18,6 +18,7 @@ from scipy.ndimage import gaussian_filter
 import denoisebench
 from denoisebench import Dataset, Noisy, Pair
 from denoisebench.analysis.scores import tabulate
+from denoisebench.results.row import grouped
 
 COMMON = ["identity", "gaussian-blur", "median", "wavelet", "ti-wavelet", "hard-threshold", "tv"]
 FOR_SIGNALS = [*COMMON, "savitzky-golay", "lmmse", "potts", "spectral-filter"]
@@ -73,8 +74,8 @@ def scored(denoisers, items):
 
     suite = {"sources": [source], "denoisers": denoisers, "metrics": ["psnr"]}
     run = denoisebench.run(suite, jobs=1)
-    by_item = run.results.groupby("item", sort=False)
-    return [tabulate(replace(run, results=rows))[0].ranking for _, rows in by_item]
+    by_item = grouped(run.rows, "item").values()
+    return [tabulate(replace(run, rows=rows))[0].ranking for rows in by_item]
 
 
 if __name__ == "__main__":

@@ -1,13 +1,15 @@
 """A run's results as one array per scenario and metric."""
 
 import json
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from statistics import median
+from typing import Any, TypeVar
 
 import numpy as np
-import pandas as pd
+from numpy.typing import ArrayLike, NDArray
 
 from denoisebench.analysis.estimated import Risks
 from denoisebench.analysis.standing import Standing
@@ -15,7 +17,10 @@ from denoisebench.analysis.statistics import Averager
 from denoisebench.api.arrays import FloatArray, Mask
 from denoisebench.api.errors import BROKEN, Status
 from denoisebench.results.manifest import Manifest, MethodRecord, SourceRecord, ToldRecord
+from denoisebench.results.row import Row, grouped
 from denoisebench.results.run import Run
+
+_Value = TypeVar("_Value", bound=Hashable)
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +30,7 @@ class Scores:
     manifest: Manifest
     source: SourceRecord
     noise: str
-    rows: pd.DataFrame
+    rows: Sequence[Row]
     methods: Sequence[MethodRecord]
     levels: Sequence[float]
     items: Sequence[str]
@@ -54,17 +59,17 @@ class Scores:
     @cached_property
     def risk_estimates(self) -> dict[tuple[str, str], dict[str, Any]]:
         """With no clean data, what the results keep of each case's risk, by method and item."""
-        rows = self.rows[["method", "item", "risk_estimate"]].itertuples(index=False)
-        return {(method, item): json.loads(text) for method, item, text in rows if text}
+        rows = (row for row in self.rows if row.risk_estimate)
+        return {(row.method, row.item): json.loads(row.risk_estimate) for row in rows}
 
-    def rows_of(self, method: int, level: int, item: int) -> pd.DataFrame:
+    def rows_of(self, method: int, level: int, item: int) -> Sequence[Row]:
         """The rows of one method on one item, with the scores that a failure elsewhere hides."""
         key = self.methods[method].name, self.levels[level], self.items[item]
-        return self.rows.take(self._positions.get(key, []))
+        return self._rows_by_cell.get(key, [])
 
     @cached_property
-    def _positions(self) -> Mapping[Any, Any]:
-        return self.rows.groupby(["method", "level", "item"]).indices
+    def _rows_by_cell(self) -> Mapping[tuple[str, float, str], Sequence[Row]]:
+        return grouped(self.rows, "method", "level", "item")
 
     @cached_property
     def told(self) -> list[ToldRecord]:
@@ -75,37 +80,43 @@ class Scores:
 
 def tabulate(run: Run) -> list[Scores]:
     """Arrange a run's rows by scenario."""
-    results = run.results
-    unreliable = set(results["method"][results["status"].isin(BROKEN)])
+    unreliable = {row.method for row in run.broken}
     reliable = np.array([method.name not in unreliable for method in run.manifest.methods])
     sources = {source.label: source for source in run.manifest.sources}
     return [
-        _scores(run, sources[str(label)], str(noise), rows, reliable)
-        for (label, noise), rows in results.groupby(["source", "noise"], sort=False)
+        _scores(run, sources[label], noise, rows, reliable)
+        for (label, noise), rows in grouped(run.rows, "source", "noise").items()
         if label in sources
     ]
 
 
+def median_seconds(rows: Iterable[Row]) -> float:
+    """The median time of those cases that are ok and were timed; NaN if there are none."""
+    times = (row.seconds for row in rows if row.status == Status.OK)
+    return median([seconds for seconds in times if not math.isnan(seconds)] or [math.nan])
+
+
 def _scores(
-    run: Run, source: SourceRecord, noise: str, rows: pd.DataFrame, reliable: Mask
+    run: Run, source: SourceRecord, noise: str, rows: Sequence[Row], reliable: Mask
 ) -> Scores:
     methods = run.manifest.methods
-    method = pd.Index([record.name for record in methods]).get_indexer(pd.Index(rows["method"]))
-    level, levels = pd.factorize(rows["level"].to_numpy(float))
-    item, items = pd.factorize(rows["item"])
-    repeat = rows["repeat"].to_numpy(int)
+    method, _ = _numbered([row.method for row in rows], [each.name for each in methods])
+    level, levels = _numbered([float(row.level) for row in rows])
+    item, items = _numbered([row.item for row in rows])
+    repeat = np.array([row.repeat for row in rows])
     shape = (len(methods), len(levels), len(items), int(repeat.max()) + 1)
 
-    def spread(column: "pd.Series[float] | pd.Series[bool]") -> FloatArray:
+    def spread(column: ArrayLike) -> FloatArray:
         cases = np.full(shape, np.nan)
-        cases[method, level, item, repeat] = column.to_numpy(float)
+        cases[method, level, item, repeat] = column
         return cases
 
-    ok = rows["status"] == Status.OK
-    failed = np.asarray((spread(rows["status"].isin(BROKEN)) == 1).any(axis=(-1, -2)))
+    ok = np.array([row.status == Status.OK for row in rows])
+    failed = np.asarray((spread([row.status in BROKEN for row in rows]) == 1).any(axis=(-1, -2)))
     # In a merged run, a method may have no rows at all here, and is then not skipped.
     skipped = ~failed & (np.fmax.reduce(spread(ok), axis=(-1, -2)) == 0)
-    seconds = rows["seconds"][ok].groupby(method[ok]).median().reindex(range(len(methods)))
+    own = grouped(rows, "method")
+    seconds = [median_seconds(own.get(each.name, ()) if each.timed else ()) for each in methods]
     averager = Averager.choose(
         items=len(items),
         repeats=2 if source.estimated else shape[-1],  # An estimate knows its own spread.
@@ -114,9 +125,9 @@ def _scores(
     )
     standings, risks = {}, None
     if source.estimated:
-        risks = Risks.of(rows["risk_estimate"], (method, level, item, repeat), shape)
+        risks = Risks.of((row.risk_estimate for row in rows), (method, level, item, repeat), shape)
     for metric in run.manifest.metrics:
-        cases = spread(rows[metric.name].where(ok))
+        cases = spread(np.where(ok, [row.scores[metric.name] for row in rows], np.nan))
         cases[failed] = np.nan
         shown = metric.model_copy(update={"estimated": source.estimated})
         standings[metric.name] = Standing(shown, cases, reliable, averager, risks)
@@ -126,11 +137,19 @@ def _scores(
         noise=noise,
         rows=rows,
         methods=methods,
-        levels=levels.tolist(),
-        items=items.tolist(),
+        levels=levels,
+        items=items,
         repeats=shape[-1],
         failed=failed,
         skipped=skipped,
-        seconds=np.where([record.timed for record in methods], seconds.to_numpy(float), np.nan),
+        seconds=np.array(seconds),
         standings=standings,
     )
+
+
+def _numbered(
+    values: Sequence[_Value], distinct: Iterable[_Value] = ()
+) -> tuple[NDArray[np.intp], list[_Value]]:
+    """Each value's index among the distinct ones, which by default come as they first appear."""
+    indices = {value: index for index, value in enumerate(distinct or dict.fromkeys(values))}
+    return np.array([indices[value] for value in values], np.intp), list(indices)

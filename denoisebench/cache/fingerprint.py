@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 MAX_NAMED_FILES = 200_000
 
-_SCORING_STAGES = ("api", "cache", "components", "evaluation", "execute", "noise", "plan")
+_UNSCORED = ("analysis", "authoring", "cli", "gate", "report", "results", "suite")
+"""The core's folders that have no bearing on what a case computes. Keys cover all the others."""
 
 
 class Fingerprint(NamedTuple):
@@ -116,7 +117,8 @@ def _core_key() -> str:
     from importlib.metadata import version
 
     root = Path(__file__).parents[1]
-    files = sorted(file for stage in _SCORING_STAGES for file in (root / stage).rglob("*.py"))
+    folders = (each for each in root.iterdir() if each.is_dir() and each.name not in _UNSCORED)
+    files = sorted(file for folder in folders for file in folder.rglob("*.py"))
     code = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
     return key_of(code, platform.python_version(), *map(version, ("numpy", "scipy", "pywavelets")))
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from denoisebench.api.errors import BROKEN, ExitCode, InputError
+from denoisebench.api.errors import ExitCode, InputError
 
 if TYPE_CHECKING:
     from denoisebench.gate.snapshot import Snapshot
@@ -40,7 +40,7 @@ def gate_run(
     if not update:
         return _judge(_load(baseline), new, markdown=markdown, junit=junit)
     check_names(new)
-    if run.results["status"].isin(BROKEN).any():
+    if run.broken:
         click.echo(f"Did not write {baseline}: some cases crashed or timed out.", err=True)
         return ExitCode.CASE_FAILED
     if not new.cases:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from denoisebench.api.environment import DEFAULT_TIMEOUT
-from denoisebench.api.errors import BROKEN, ExitCode, InputError
+from denoisebench.api.errors import ExitCode, InputError
 from denoisebench.api.text import counted
 from denoisebench.cli.compare import gate_options, gate_run
 
@@ -135,7 +135,7 @@ def _outline(plan: "Plan") -> str:
 def _exit_code(finished: "Run") -> ExitCode:
     from denoisebench.analysis.expectations import Outcome, verdicts
 
-    if finished.results["status"].isin(BROKEN).any():
+    if finished.broken:
         return ExitCode.CASE_FAILED
     missed = any(verdict.outcome is Outcome.MISSED for verdict in verdicts(finished))
     return ExitCode.REGRESSION if missed else ExitCode.OK

@@ -7,12 +7,11 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from denoisebench.api.columns import COLUMNS
 from denoisebench.api.errors import Status
 from denoisebench.results.integrity import CASE, in_run_order
 from denoisebench.results.manifest import Manifest
+from denoisebench.results.row import rows_of
 from denoisebench.results.run import Preview, Run
-from denoisebench.results.table import frame_of
 from denoisebench.suite.report import FLOATS, ReportSection
 from denoisebench.suite.schema import Expectation
 
@@ -33,11 +32,8 @@ def merged(runs: Sequence[Run], name: str) -> Run:
         for number, (run, row) in enumerate(rows.index, 1)
         if (text := runs[run].tracebacks.get(f"case-{row + 1}.txt"))
     }
-    table = rows[[*COLUMNS, *metrics]].to_numpy(object).tolist()
-    for row, swept in zip(table, rows[manifest.swept].to_numpy(object).tolist(), strict=True):
-        row += [None if pd.isna(value) else value for value in swept]
-    manifest = manifest.model_copy(update={"cases": len(table)})
-    return Run(frame_of(table, manifest), manifest, _previews(runs), tracebacks)
+    manifest = manifest.model_copy(update={"cases": len(rows)})
+    return Run(rows_of(rows, manifest), manifest, _previews(runs), tracebacks)
 
 
 def _manifest(runs: Sequence[Run], name: str) -> Manifest:

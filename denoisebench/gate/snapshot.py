@@ -102,12 +102,12 @@ def snapshot_of(run: Run) -> Snapshot:
     cases: dict[CaseKey, StoredCase] = {}
     draws: dict[tuple[Any, ...], StoredDraw] = {}
     troubles: dict[CaseKey, tuple[Status, str]] = {}
-    for row in run.results.to_dict("records"):
-        where = row["source"], row["item"], float(row["level"]), row["repeat"]
-        key = CaseKey(row["method"], *where, row["noise"] if row["noise"] in noises else "")
-        if row["status"] != Status.OK or row["message"]:
-            troubles[key] = Status(row["status"]), row["message"]
-        if row["status"] != Status.OK:
+    for row in run.rows:
+        where = row.source, row.item, float(row.level), row.repeat
+        key = CaseKey(row.method, *where, row.noise if row.noise in noises else "")
+        if row.status != Status.OK or row.message:
+            troubles[key] = Status(row.status), row.message
+        if row.status != Status.OK:
             continue
         if key[1:] not in draws:
             draws[key[1:]] = StoredDraw(
@@ -116,13 +116,15 @@ def snapshot_of(run: Run) -> Snapshot:
                 item=key.item,
                 level=key.level,
                 repeat=key.repeat,
-                sigma=significant(row["sigma"], 10),
-                checksum=round(row["noise_checksum"], 6),
+                sigma=significant(row.sigma, 10),
+                checksum=round(row.noise_checksum, 6),
             )
         if scores := {
-            name: significant(row[name], DIGITS) for name in metrics if not math.isnan(row[name])
+            name: significant(row.scores[name], DIGITS)
+            for name in metrics
+            if not math.isnan(row.scores[name])
         }:
-            seconds = significant(row["seconds"], 3) if key.method in timed else None
+            seconds = significant(row.seconds, 3) if key.method in timed else None
             cases[key] = StoredCase(**key._asdict(), scores=scores, seconds=seconds)
     has_estimates = any(source.estimated for source in manifest.sources)
     return Snapshot(

@@ -5,24 +5,25 @@ import math
 import time
 from collections import defaultdict
 from statistics import fmean
-from typing import TYPE_CHECKING, Any
+from typing import Any, cast
 
 from denoisebench.api.arrays import FloatArray
-from denoisebench.api.columns import COLUMNS, MEASURED
+from denoisebench.api.columns import MEASURED
 from denoisebench.api.errors import Status
 from denoisebench.api.text import as_text
 from denoisebench.evaluation.result import Result
+from denoisebench.evaluation.told import Told
 from denoisebench.execute.case import Case
 from denoisebench.plan.plan import Plan
-from denoisebench.results.manifest import ExhibitRecord
+from denoisebench.results.manifest import BoundRecord, ExcessRecord, ExhibitRecord, ToldRecord
 from denoisebench.results.provenance import manifest_of
+from denoisebench.results.row import Row
+from denoisebench.results.run import Preview, Run
 from denoisebench.suite.crop import Crop
-
-if TYPE_CHECKING:
-    from denoisebench.results.run import Run
 
 MAX_TRACEBACKS = 200
 _ERRATIC = "not repeatable: the same input gave two estimates"
+_UNTOLD = Told(math.nan, "")
 
 
 class Collector:
@@ -32,66 +33,62 @@ class Collector:
         self.notes: list[str] = []
         self._plan, self._started = plan, time.monotonic()
         self._metrics = [metric.name for metric in plan.suite.metrics]
-        self._columns = [*COLUMNS, *self._metrics, *plan.swept]
-        self._rows: list[tuple[Any, ...]] = [()] * plan.size
+        self._rows: list[Row | None] = [None] * plan.size
         self._reused = 0
         self._estimated = {source.name for source in plan.sources if not source.has_clean}
         self._erratic: set[str] = set()
         self._conditions: set[tuple[str, str]] = set()
-        self._bounds: set[tuple[str, str, str, float, str]] = set()
-        self._told: set[tuple[str, str, str, str, bool, bool]] = set()
+        self._bounds: set[BoundRecord] = set()
+        self._told: set[ToldRecord] = set()
         self._excesses: dict[tuple[str, str, str, float], list[float]] = defaultdict(list)
+        """By method, source, noise and level."""
         self._failures: dict[tuple[str, str], Case] = {}
         self._shown: dict[int, tuple[Case, FloatArray, dict[str, Any]]] = {}
 
-    def add(self, case: Case, result: Result) -> dict[str, Any]:
+    def add(self, case: Case, result: Result) -> Row:
         """Keep a result, and give its row."""
-        denoiser, at, choice, swept = case.job.denoiser, case.at, case.choice, self._plan.swept
+        denoiser, at = case.job.denoiser, case.at
         details = result.details if result.status is Status.OK else {}
-        scores = [result.scores[name] if details else math.nan for name in self._metrics]
-        told_sigma, origin, kind, _ = details.get("told", (math.nan, "", "", False))
-        told = f"{origin} model: {kind}" if kind else origin and f"{origin} σ"
+        scores = {name: result.scores[name] if details else math.nan for name in self._metrics}
+        told = Told(*details["told"]) if details else _UNTOLD
         is_estimated = at.source in self._estimated
         saw_noisy = is_estimated and denoiser.tuning and not denoiser.tuning.data
-        mode = "noisy data" if saw_noisy else denoiser.mode
-        row = self._rows[case.row] = (
-            *(at.source, at.item, at.level, details.get("sigma", at.sigma), at.repeat),
-            *(denoiser.label, denoiser.name, choice.text, mode, result.status.value),
-            self._message(case, result, scores),
-            details.get("seconds", math.nan) if denoiser.traits.timed else math.nan,
-            details.get("noise_checksum", math.nan),
-            *(at.noise, told, told_sigma),
-            *(_estimated(details) if is_estimated else (MEASURED, "")),
-            *[math.nan if type(score) is str else score for score in scores],
-            *(map({**at.swept, **denoiser.columns}.get, swept) if swept else ()),
+        scored_by, risk_estimate = _estimated(details) if is_estimated else (MEASURED, "")
+        swept = {**at.swept, **denoiser.columns}
+        row = self._rows[case.row] = Row(
+            source=at.source,
+            item=at.item,
+            level=at.level,
+            sigma=details.get("sigma", at.sigma),
+            repeat=at.repeat,
+            denoiser=denoiser.label,
+            method=denoiser.name,
+            params=case.choice.text,
+            tuning="noisy data" if saw_noisy else denoiser.mode,
+            status=result.status.value,
+            message=_message(case, result, scores),
+            seconds=details.get("seconds", math.nan) if denoiser.traits.timed else math.nan,
+            noise_checksum=details.get("noise_checksum", math.nan),
+            noise=at.noise,
+            told_noise=told.text,
+            told_sigma=told.sigma,
+            scored_by=scored_by,
+            risk_estimate=risk_estimate,
+            scores={n: math.nan if isinstance(each, str) else each for n, each in scores.items()},
+            swept={column: swept.get(column) for column in self._plan.swept},
         )
-        self._note(case, result, details)
-        return dict(zip(self._columns, row, strict=True))
+        self._note(case, result, details, told)
+        return row
 
-    def _message(self, case: Case, result: Result, scores: list[float | str]) -> str:
-        choice, messages = case.choice, [result.message] if result.message else []
-        if "is_erratic" in result.details:
-            messages.append(_ERRATIC)
-        for name, end in choice.bounds.items():
-            messages.append(f"the best {name} is the {end} bound of its range")
-        if choice.note:
-            messages.append(choice.note)
-        empty: dict[str, list[str]] = {}
-        for name, score in zip(self._metrics, scores, strict=True):
-            if type(score) is str:
-                empty.setdefault(score, []).append(name)
-        messages += [f"{', '.join(names)}: {reason}" for reason, names in empty.items()]
-        return as_text("; ".join(messages)) if messages else ""
-
-    def _note(self, case: Case, result: Result, details: dict[str, Any]) -> None:
+    def _note(self, case: Case, result: Result, details: dict[str, Any], told: Told) -> None:
         """Keep what goes into the manifest and beside it."""
         name, at = case.job.denoiser.name, case.at
         self._reused += case.reused
         for parameter in case.choice.bounds:
-            self._bounds.add((name, at.source, at.noise, at.level, parameter))
+            self._bounds.add(BoundRecord(name, at.source, at.noise, at.level, parameter))
         if details:
-            _, origin, kind, is_truth = details["told"]
-            self._told.add((name, at.source, at.noise, origin, bool(kind), is_truth))
+            what = told.origin, bool(told.kind), told.is_whole_truth
+            self._told.add(ToldRecord(name, at.source, at.noise, *what))
             self._conditions.add((details["conditions"], name))
             if excess := details.get("excess"):
                 self._excesses[name, at.source, at.noise, at.level].append(excess)
@@ -102,11 +99,8 @@ class Collector:
         if result.preview is not None:
             self._shown[case.row] = case, result.preview, details
 
-    def finish(self) -> "Run":
+    def finish(self) -> Run:
         """The run, once every case has been added."""
-        from denoisebench.results.run import Preview, Run
-        from denoisebench.results.table import frame_of
-
         previews, exhibits = dict[object, Preview](), dict[str, ExhibitRecord]()
         for _, (case, stack, details) in sorted(self._shown.items()):
             at, name = case.at, case.job.denoiser.name
@@ -133,7 +127,7 @@ class Collector:
             bounds=sorted(self._bounds),
             told=sorted(self._told),
             cases=len(self._rows),
-            excesses=sorted((*at, fmean(each)) for at, each in self._excesses.items()),
+            excesses=sorted(ExcessRecord(*at, fmean(each)) for at, each in self._excesses.items()),
             reused=self._reused,
         )
         tracebacks = {
@@ -144,7 +138,24 @@ class Collector:
             )
             for (name, text), case in sorted(self._failures.items(), key=lambda each: each[1].row)
         }
-        return Run(frame_of(self._rows, manifest), manifest, [*previews.values()], tracebacks)
+        return Run(cast(list[Row], self._rows), manifest, [*previews.values()], tracebacks)
+
+
+def _message(case: Case, result: Result, scores: dict[str, float | str]) -> str:
+    """The column `message`."""
+    choice, messages = case.choice, [result.message] if result.message else []
+    if "is_erratic" in result.details:
+        messages.append(_ERRATIC)
+    for name, end in choice.bounds.items():
+        messages.append(f"the best {name} is the {end} bound of its range")
+    if choice.note:
+        messages.append(choice.note)
+    empty: dict[str, list[str]] = {}
+    for name, score in scores.items():
+        if isinstance(score, str):
+            empty.setdefault(score, []).append(name)
+    messages += [f"{', '.join(names)}: {reason}" for reason, names in empty.items()]
+    return as_text("; ".join(messages)) if messages else ""
 
 
 def _estimated(details: dict[str, Any]) -> tuple[str, str]:

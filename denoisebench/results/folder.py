@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from pydantic import ValidationError
 
 from denoisebench.api.errors import InputError
 from denoisebench.results.manifest import FORMAT_VERSION, Manifest, first_fault
 from denoisebench.results.migration import with_bounds, with_named_noise, with_noise_and_box
 from denoisebench.results.publish import MANIFEST
+from denoisebench.results.row import Row, rows_of
 from denoisebench.results.run import Preview, Run
 from denoisebench.results.table import read_table, write_table
 from denoisebench.suite.crop import Crop
@@ -25,8 +25,7 @@ _RESULTS, _PREVIEWS, _FAILURES = "results.csv", "previews.npz", "failures"
 def write_run(run: Run, folder: Path) -> None:
     """Write all but the manifest, which publishing adds last."""
     if run.folder is None:
-        levels = [level for noise in run.manifest.noises for level in noise.levels]
-        write_table(run.results, [0, *levels], folder / _RESULTS)
+        write_table(run.rows, run.manifest, folder / _RESULTS)
     else:  # The user may have added columns of their own.
         shutil.copyfile(run.folder / _RESULTS, folder / _RESULTS)
     for name, text in run.tracebacks.items():
@@ -58,12 +57,10 @@ def read_run(folder: Path) -> Run:
     try:
         manifest = _read_manifest(folder / MANIFEST)
         name = _RESULTS
-        results = read_table(folder / _RESULTS, manifest)
-        manifest = with_bounds(manifest, results)
+        rows = rows_of(read_table(folder / _RESULTS, manifest), manifest)
+        manifest = with_bounds(manifest, rows)
         name = _PREVIEWS
-        previews = (
-            _read_previews(folder / _PREVIEWS, results) if (folder / _PREVIEWS).exists() else []
-        )
+        previews = _read_previews(folder / _PREVIEWS, rows) if (folder / _PREVIEWS).exists() else []
     except ValidationError as error:
         raise InputError(f"cannot read {folder / name}: {first_fault(error)}") from None
     except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
@@ -74,7 +71,7 @@ def read_run(folder: Path) -> Run:
         for file in sorted(files)
         if f"{_FAILURES}/{file.name}" in manifest.files
     }
-    return Run(results, manifest, previews, tracebacks, folder)
+    return Run(rows, manifest, previews, tracebacks, folder)
 
 
 def _read_manifest(path: Path) -> Manifest:
@@ -87,11 +84,11 @@ def _read_manifest(path: Path) -> Manifest:
     return Manifest.model_validate(with_named_noise(data))
 
 
-def _read_previews(path: Path, results: pd.DataFrame) -> list[Preview]:
+def _read_previews(path: Path, rows: Sequence[Row]) -> list[Preview]:
     previews = []
     with path.open("rb") as file, np.load(file) as stored:
         for number, entry in enumerate(json.loads(str(stored["index"]))):
-            source, item, level, methods, noise, crop = with_noise_and_box(entry, results)
+            source, item, level, methods, noise, crop = with_noise_and_box(entry, rows)
             clean, noisy, *stack = stored[f"arr_{number}"]
             estimates = dict(zip(methods, stack, strict=True))
             box = Crop(**crop) if crop else None

@@ -1,19 +1,21 @@
 """Holding the rows of `results.csv` to the manifest, as people edit that file."""
 
 from collections.abc import Iterable
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from denoisebench.api.columns import REAL_NOISE
 from denoisebench.api.errors import Status
 from denoisebench.api.text import counted
 from denoisebench.results.manifest import Manifest
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 CASE = ["source", "noise", "item", "level", "repeat", "method"]
 """The columns that tell one case from another, in the order that sorts a run's rows."""
 
 
-def require_whole(results: pd.DataFrame, manifest: Manifest) -> None:
+def require_whole(results: "pd.DataFrame", manifest: Manifest) -> None:
     """Raise a ValueError unless each case of the run has one row. The index holds row numbers."""
     advice = "; to join runs, use `denoisebench merge`"
     for column, places in _places(results, manifest).items():
@@ -34,12 +36,12 @@ def require_whole(results: pd.DataFrame, manifest: Manifest) -> None:
         )
 
 
-def in_run_order(results: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:
+def in_run_order(results: "pd.DataFrame", manifest: Manifest) -> "pd.DataFrame":
     """The rows as a run gives them, however they have been sorted."""
     return results.loc[_places(results, manifest).sort_values(CASE).index]
 
 
-def _places(results: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:
+def _places(results: "pd.DataFrame", manifest: Manifest) -> "pd.DataFrame":
     """Where the manifest lists each row's source, noise and so on; −1 if it does not."""
     levels = {noise.name: noise.levels for noise in manifest.noises} | {REAL_NOISE: [0]}
     known: dict[tuple[str, ...], Iterable[tuple[object, ...]]] = {
@@ -55,10 +57,10 @@ def _places(results: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:
         order = {value: place for place, value in enumerate(values)}
         rows = zip(*(results[column].tolist() for column in columns), strict=True)
         places[columns[-1]] = [order.get(row, -1) for row in rows]
-    return pd.DataFrame(places, index=results.index)
+    return results[[]].assign(**places)
 
 
-def _full_size(results: pd.DataFrame, manifest: Manifest) -> int:
+def _full_size(results: "pd.DataFrame", manifest: Manifest) -> int:
     """The cases of a run whose manifest does not count them."""
     samples = 0
     for source in manifest.sources:

@@ -5,12 +5,15 @@ that ended on a bound only in the rows' messages. Up to version 2, every score w
 """
 
 import re
-from typing import Any
-
-import pandas as pd
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 from denoisebench.api.columns import MEASURED, REAL_NOISE
 from denoisebench.results.manifest import FORMAT_VERSION, BoundRecord, Manifest
+from denoisebench.results.row import Row
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _NOISE_METRIC = "noise-metric"
 """For a metric that was labelled `noise`, which is now a column."""
@@ -28,7 +31,7 @@ def with_named_noise(stored: dict[str, Any]) -> dict[str, Any]:
     return stored | {"noises": [noise | {"name": noise["use"]}] if noise else []}
 
 
-def with_every_column(texts: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:
+def with_every_column(texts: "pd.DataFrame", manifest: Manifest) -> "pd.DataFrame":
     """Fill in what earlier versions lack. `report` rewrites a manifest, but never the results."""
     if "risk_estimate" not in texts and not any(each.estimated for each in manifest.sources):
         texts = texts.assign(scored_by=MEASURED, risk_estimate="")
@@ -44,21 +47,20 @@ def with_every_column(texts: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:
     )
 
 
-def with_bounds(manifest: Manifest, results: pd.DataFrame) -> Manifest:
+def with_bounds(manifest: Manifest, rows: Sequence[Row]) -> Manifest:
     """Any manifest, at today's version."""
     if manifest.format_version > 1:
         return manifest.model_copy(update={"format_version": FORMAT_VERSION})
-    rows = results[["method", "source", "noise", "level", "message"]].drop_duplicates()
     bounds = {
-        BoundRecord(method, source, noise, level, name)
-        for method, source, noise, level, message in rows.itertuples(index=False)
-        for name in re.findall(r"the best (\S+) is the \w+ bound of its range", message)
+        BoundRecord(row.method, row.source, row.noise, row.level, name)
+        for row in rows
+        for name in re.findall(r"the best (\S+) is the \w+ bound of its range", row.message)
     }
     return manifest.model_copy(update={"format_version": FORMAT_VERSION, "bounds": sorted(bounds)})
 
 
-def with_noise_and_box(entry: list[Any], results: pd.DataFrame) -> list[Any]:
+def with_noise_and_box(entry: list[Any], rows: Sequence[Row]) -> list[Any]:
     """An entry of any index of previews: its source, item, level, methods, noise and box."""
     if len(entry) == 4:
-        entry = [*entry, str(results["noise"][results["source"] == entry[0]].min())]
+        entry = [*entry, min(row.noise for row in rows if row.source == entry[0])]
     return entry if len(entry) == 6 else [*entry, None]

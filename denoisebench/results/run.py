@@ -1,16 +1,23 @@
 """The `Run` that `denoisebench.run` returns, and that reports and the gate read."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
 from denoisebench.api.arrays import FloatArray
+from denoisebench.api.errors import BROKEN
 from denoisebench.results.manifest import Manifest
+from denoisebench.results.row import Row, columns_of, grouped
 from denoisebench.suite.contents import Contents, Grid, Spot
 from denoisebench.suite.crop import Crop
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -43,25 +50,35 @@ class Preview:
 class Run:
     """A finished run."""
 
-    results: pd.DataFrame
-    """A row per case."""
+    rows: Sequence[Row]
+    """A named tuple for each case."""
     manifest: Manifest
     previews: Sequence[Preview] = ()
     tracebacks: Mapping[str, str] = field(default_factory=dict)
     """What each failure left behind, by the name of its file in the run folder."""
     folder: Path | None = None
 
+    @cached_property
+    def results(self) -> "pd.DataFrame":
+        """A copy of the rows as a data frame, with the columns of `results.csv`."""
+        import pandas as pd  # It takes longer to import than a report does to write.
+
+        return pd.DataFrame(columns_of(self.rows, self.manifest))
+
+    @property
+    def broken(self) -> list[Row]:
+        """The cases that failed or timed out."""
+        return [row for row in self.rows if row.status in BROKEN]
+
     @property
     def contents(self) -> Contents:
         """All that a suite's `report` can name."""
         manifest, grids = self.manifest, []
-        levels = self.results.groupby(["source", "noise"], sort=False)["level"].unique()
-        for (name, noise), own in zip(levels.index, levels, strict=True):
+        for (name, noise), rows in grouped(self.rows, "source", "noise").items():
             source, added = manifest.source_named(name), manifest.noise_named(noise)
             shapes = {item: record.shape for item, record in source.items.items()}
-            grids.append(
-                Grid(source.names, added.names if added else [noise], shapes, own.tolist())
-            )
+            levels = list(grouped(rows, "level"))
+            grids.append(Grid(source.names, added.names if added else [noise], shapes, levels))
         return Contents(
             grids,
             {name for each in manifest.methods for name in each.names},
@@ -71,5 +88,5 @@ class Run:
         )
 
     def __repr__(self) -> str:
-        counts = self.results["status"].value_counts().items()
+        counts = Counter(row.status for row in self.rows).most_common()
         return f"<Run {self.manifest.name!r}: {', '.join(f'{n} {word}' for word, n in counts)}>"

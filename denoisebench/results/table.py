@@ -4,33 +4,26 @@ import csv
 import re
 from collections.abc import Sequence
 from pathlib import Path
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from denoisebench.api.columns import COLUMNS, NUMBER_COLUMNS, TEXT_COLUMNS
-from denoisebench.api.text import spelled
 from denoisebench.results.integrity import in_run_order, require_whole
 from denoisebench.results.manifest import Manifest
 from denoisebench.results.migration import with_every_column
+from denoisebench.results.row import Row, columns_of
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # Leading quotes count too, so that reading can undo exactly what writing did.
 _FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
 
 
-def frame_of(rows: Sequence[Sequence[object]], manifest: Manifest) -> pd.DataFrame:
-    """The results of a run. A swept parameter is a column of numbers if it can be, or of text."""
-    metrics = [metric.name for metric in manifest.metrics]
-    frame = pd.DataFrame(rows, columns=[*COLUMNS, *metrics, *manifest.swept])
-    for index, name in enumerate(manifest.swept, len(COLUMNS) + len(metrics)):
-        frame[name] = _swept(["" if row[index] is None else spelled(row[index]) for row in rows])
-    return frame.astype(dict.fromkeys([*NUMBER_COLUMNS, *metrics], float))
-
-
-def write_table(results: pd.DataFrame, levels: Sequence[int | float], path: Path) -> None:
+def write_table(rows: Sequence[Row], manifest: Manifest, path: Path) -> None:
     """Write the results, with each level as the suite spells it."""
+    levels = [0, *(level for noise in manifest.noises for level in noise.levels)]
     columns, typed = [], {level: level for level in levels}  # 1 == 1.0, so either finds it.
-    for name in results:
-        values = results[name].tolist()
+    for name, values in (named := columns_of(rows, manifest)).items():
         if name == "level" or isinstance(values[0], str):
             cells = {v: typed.get(v, v) if name == "level" else _quoted(v) for v in set(values)}
             columns.append([cells[value] for value in values])
@@ -38,11 +31,11 @@ def write_table(results: pd.DataFrame, levels: Sequence[int | float], path: Path
             columns.append([value if value == value else "" for value in values])
     with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
         writer = csv.writer(file)
-        writer.writerow(map(_quoted, results.columns))
+        writer.writerow(map(_quoted, named))
         writer.writerows(zip(*columns, strict=True))
 
 
-def read_table(path: Path, manifest: Manifest) -> pd.DataFrame:
+def read_table(path: Path, manifest: Manifest) -> "pd.DataFrame":
     """Read the results back exactly, leaving out any columns that the user has added."""
     metrics = [metric.name for metric in manifest.metrics]
     # As text first: pandas would take the item "NA" as missing, and may round a last digit.
@@ -59,12 +52,13 @@ def read_table(path: Path, manifest: Manifest) -> pd.DataFrame:
     frame = in_run_order(frame, manifest).reset_index(drop=True)
     is_whole = bool((frame["level"] % 1 == 0).all())
     frame = frame.astype({"repeat": int, "level": int if is_whole else float})
-    swept = {name: _swept(frame[name].tolist()) for name in manifest.swept}
-    return frame.assign(**swept).rename(columns=_unquoted)
+    return frame.rename(columns=_unquoted)
 
 
-def _read_texts(path: Path, wanted: Sequence[str]) -> pd.DataFrame:
+def _read_texts(path: Path, wanted: Sequence[str]) -> "pd.DataFrame":
     """Those columns that it has, by the numbers that a spreadsheet gives its rows."""
+    import pandas as pd  # A run only writes, and does without it.
+
     cells = pd.read_csv(path, header=None, dtype=str, na_filter=False, skip_blank_lines=False)
     cells.index += 1
     names = cells.iloc[0]
@@ -82,13 +76,6 @@ def _number(text: str, column: str, row: object) -> float:
         return float(text or "nan")
     except ValueError:
         raise ValueError(f"row {row} has {text!r} as its {column}, which is not a number") from None
-
-
-def _swept(texts: list[str]) -> list[float] | list[str]:
-    try:
-        return [float(text or "nan") for text in texts]
-    except ValueError:
-        return texts
 
 
 def _quoted(text: str) -> str:

@@ -1,6 +1,5 @@
 """The gate's cost on a small suite and on a very large one, and the cost of a conformance check."""
 
-import pandas as pd
 import pytest
 
 import denoisebench
@@ -19,8 +18,8 @@ def toy(tmp_path_factory):
 
 @pytest.mark.parametrize("cases", [120, 24_000])
 def test_gate(benchmark, toy, tmp_path, cases):
-    repeats = (toy.results.assign(repeat=n) for n in range(cases // len(toy.results)))
-    old = type(toy)(pd.concat(repeats, ignore_index=True), toy.manifest)
+    repeats = range(cases // len(toy.rows))
+    old = type(toy)([row._replace(repeat=n) for n in repeats for row in toy.rows], toy.manifest)
     new = edited(old, "repeat == 0", psnr=lambda score: score - 0.1)
     write_baseline(snapshot_of(old), path := tmp_path / "baseline.json")
     benchmark.group = f"gate a run of {cases:,} cases"

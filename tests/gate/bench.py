@@ -5,6 +5,7 @@ import yaml
 from click.testing import CliRunner
 
 from denoisebench.cli import main
+from denoisebench.results.row import rows_of
 
 DENOISER = """
 import numpy as np
@@ -50,11 +51,11 @@ def edited(run, rows=None, manifest=None, **columns):
     copy = run.manifest.model_copy(deep=True)
     if manifest:
         manifest(copy)
-    return type(run)(results, copy)
+    return type(run)(rows_of(results, copy), copy)
 
 
 def without(run, rows):
-    return type(run)(run.results[~run.results.eval(rows)], run.manifest)
+    return type(run)(rows_of(run.results[~run.results.eval(rows)], run.manifest), run.manifest)
 
 
 def gated(run, **gate):

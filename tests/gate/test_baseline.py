@@ -29,7 +29,7 @@ def test_order_time_and_rounding_stay_out_of_the_file(run, tmp_path):
         manifest.created = "later"
 
     other = edited(run, manifest=reverse, seconds=7.0, psnr=lambda old: old + 1e-12)
-    other = type(run)(other.results[::-1], other.manifest)
+    other = type(run)(other.rows[::-1], other.manifest)
     assert text_of(run, tmp_path / "a") == text_of(other, tmp_path / "b")
 
 

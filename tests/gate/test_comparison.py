@@ -22,7 +22,7 @@ def said(verdict, kind):
 
 
 def test_a_run_passes_against_itself_in_any_order(run):
-    verdict = judge(run, type(run)(run.results[::-1], run.manifest))
+    verdict = judge(run, type(run)(run.rows[::-1], run.manifest))
     assert (verdict.exit_code, verdict.compared, verdict.findings) == (0, 12, [])
 
 

@@ -44,6 +44,10 @@ def test_merged_runs_are_the_run_of_the_whole_suite(tmp_path):
     assert not (tmp_path / "no").exists()
 
 
+def change_first(run, **fields):
+    run.rows[0] = run.rows[0]._replace(**fields)
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
@@ -51,8 +55,8 @@ def test_merged_runs_are_the_run_of_the_whole_suite(tmp_path):
         (lambda run: run.manifest.methods[0].params.update(tau=2), "a: parameter tau"),
         (lambda run: setattr(run.manifest.noises[0], "blind", True), "blind"),
         (lambda run: setattr(run.manifest.sources[0].items["item0"], "shape", (4,)), "shape"),
-        (lambda run: run.results.update({"noise_checksum": [1.0]}), "the noise changed"),
-        (lambda run: run.results.update({"psnr": [1.0]}), "psnr was 30, and is now 1"),
+        (lambda run: change_first(run, noise_checksum=1.0), "the noise changed"),
+        (lambda run: change_first(run, scores={"psnr": 1.0}), "psnr was 30, and is now 1"),
     ],
 )
 def test_runs_that_measured_other_things_conflict(change, message):

@@ -1,5 +1,7 @@
 """Runs made by hand, so that report tests know every score."""
 
+from contextlib import contextmanager
+
 import numpy as np
 import pandas as pd
 
@@ -10,6 +12,7 @@ from denoisebench.results.manifest import (
     NoiseRecord,
     SourceRecord,
 )
+from denoisebench.results.row import rows_of
 from denoisebench.results.run import Preview, Run
 from denoisebench.suite.schema import ProtocolSection
 
@@ -111,7 +114,16 @@ def make_run(
         "versions": {"denoisebench": "0.1.0"},
         "machine": {"cores": 2},
     }
-    return Run(results, Manifest(**fields | manifest), previews)
+    manifest = Manifest(**fields | manifest)
+    results = results.assign(**dict.fromkeys(manifest.swept))
+    return Run(rows_of(results, manifest), manifest, previews)
+
+
+@contextmanager
+def editing(run):
+    """Change a run in place, by editing its data frame."""
+    yield run.results
+    run.rows[:] = rows_of(run.results, run.manifest)
 
 
 def noisy_scores(means, *, levels=2, items=8, repeats=2, seed=0):
@@ -134,6 +146,7 @@ def make_preview(shape, methods, *, source="photos"):
 
 def spoil(run, rows, status, message):
     """Give a status to the rows that a query selects."""
-    chosen = run.results.eval(rows)
-    run.results.loc[chosen, ["status", "message"]] = status, message
-    run.results.loc[chosen, run.manifest.metrics[0].name] = np.nan
+    with editing(run) as results:
+        chosen = results.eval(rows)
+        results.loc[chosen, ["status", "message"]] = status, message
+        results.loc[chosen, run.manifest.metrics[0].name] = np.nan

@@ -5,7 +5,7 @@ from denoisebench.report.markdown import to_markdown
 from denoisebench.report.sections.outline import compose
 from denoisebench.report.sections.wording import metric_title
 from denoisebench.report.ticks import _spaced
-from tests.report.runs import MSE, PSNR, make_run, noisy_scores
+from tests.report.runs import MSE, PSNR, editing, make_run, noisy_scores
 
 ITEMS = np.arange(8.0)[:, None]
 
@@ -69,7 +69,8 @@ def test_a_swept_source_has_a_table_and_a_plot_of_the_gap():
         optimal="best",
     )
     sweep(run.manifest.sources, "s", "q", [0.5, 0.01])
-    run.results.loc[run.results.eval("source == 's (q=0.5)' and method == 'b'"), "psnr"] += 4
+    with editing(run) as results:
+        results.loc[results.eval("source == 's (q=0.5)' and method == 'b'"), "psnr"] += 4
     text = to_markdown(compose(run))
     assert "s: gap to best (dB) at σ = 25, by q\n\n| denoiser | q = 0.5 | q = 0.01 |" in text
     assert "| b | 1.00 ±0.00 | 5.00 ±0.00 |" in text

@@ -15,7 +15,7 @@ from denoisebench.report.markdown import to_markdown
 from denoisebench.report.sections.outline import compose
 from denoisebench.report.writers import ReportWriter
 from tests.gate.bench import cli
-from tests.report.runs import MSE, PSNR, make_preview, make_run, noisy_scores, spoil
+from tests.report.runs import MSE, PSNR, editing, make_preview, make_run, noisy_scores, spoil
 from tests.report.test_terminal import printed
 
 ITEMS = np.arange(8.0)[:, None]
@@ -35,8 +35,9 @@ def table(run):
 def with_table(section, scores=SCORES, **more):
     """PSNR, and an error that ranks the other way round."""
     run = make_run(scores, report={"tables": [section], "names": {"b": "Ours"}}, **more)
-    run.manifest.metrics = [PSNR, MSE]
-    run.results["mse"] = run.results["psnr"] / 100
+    with editing(run) as results:
+        run.manifest.metrics = [PSNR, MSE]
+        results["mse"] = results["psnr"] / 100
     return run
 
 
@@ -167,7 +168,8 @@ def test_the_suite_gives_plots_their_captions_and_labels():
         {"kind": "gap", "label": "fig:gap"},
     ]
     run = make_run(noisy_scores({"a": 30, "b": 31}), sources=["x", "y"], report={"plots": plots})
-    run.results.loc[run.results.eval("source == 'y' and method == 'a'"), "psnr"] -= 1
+    with editing(run) as results:
+        results.loc[results.eval("source == 'y' and method == 'a'"), "psnr"] -= 1
     gain, time, gap = (document := compose(run)).sections[0].blocks
     assert gain.content.series[0].y == pytest.approx(-2, abs=0.1)
     assert time.caption == "x: PSNR (dB) at σ = 10, against time."

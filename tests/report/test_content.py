@@ -8,7 +8,7 @@ from denoisebench.report.sections.outline import compose
 from denoisebench.report.sections.wording import score
 from denoisebench.results.manifest import BoundRecord
 from denoisebench.suite.schema import ProtocolSection
-from tests.report.runs import MSE, make_run, noisy_scores, spoil
+from tests.report.runs import MSE, editing, make_run, noisy_scores, spoil
 
 ITEMS = np.arange(8.0)[:, None]
 WOBBLE = np.array([0.1, -0.1] * 4)[:, None]
@@ -178,7 +178,8 @@ def test_an_oracle_is_marked_wherever_it_is_tabulated_or_drawn():
         tuning={"peek": "oracle"},
         expect=[{"denoiser": "peek", "value": 30}],
     )
-    run.results["params"] = '{"tau": 1.5}'
+    with editing(run) as results:
+        results["params"] = '{"tau": 1.5}'
     lines = [line for line in summary(run).splitlines() if line.startswith("|") and "peek" in line]
     assert len(lines) == 5
     assert all("peek (oracle)" in line for line in lines)
@@ -188,9 +189,9 @@ def test_an_oracle_is_marked_wherever_it_is_tabulated_or_drawn():
 
 def test_tuned_values_and_bounds_are_shown():
     run = make_run({"tv": ITEMS}, tuning={"tv": "held-out"})
-    rows = run.results
-    taus = np.where(rows["level"] == 10, 0.001, np.where(rows["item"] < "item4", 0.12345, 0.2))
-    rows["params"] = [json.dumps({"tau": tau, "mode": "soft"}) for tau in taus]
+    with editing(run) as rows:
+        taus = np.where(rows["level"] == 10, 0.001, np.where(rows["item"] < "item4", 0.12345, 0.2))
+        rows["params"] = [json.dumps({"tau": tau, "mode": "soft"}) for tau in taus]
     run.manifest.bounds.append(BoundRecord("tv", "photos", "gaussian", 10, "tau"))
     assert "| tv | tau | 0.001 § | 0.123 to 0.2 |" in summary(run)
     assert "| tv | mode | soft | soft |" in summary(run)

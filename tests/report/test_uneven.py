@@ -4,13 +4,14 @@ import pytest
 
 from denoisebench.report.markdown import to_markdown
 from denoisebench.report.sections.outline import compose
+from denoisebench.results.row import rows_of
 from denoisebench.results.run import Run
 from tests.report.runs import make_run, noisy_scores
 
 
 def without(rows, *, items, repeats=1, **more):
     run = make_run(noisy_scores({"a": 30, "b": 35}, items=items, repeats=repeats), **more)
-    return compose(Run(run.results.query(f"not ({rows})"), run.manifest))
+    return compose(Run(rows_of(run.results.query(f"not ({rows})"), run.manifest), run.manifest))
 
 
 def test_levels_with_different_items_are_owned_up_to_everywhere():

@@ -99,7 +99,7 @@ def test_markdown_never_takes_text_for_structure(text):
 
 
 def test_a_notebook_shows_the_scores_and_no_figures(run):
-    page = Page(NotebookRun(**vars(run))._repr_html_())
+    page = Page(NotebookRun.of(run)._repr_html_())
     assert set(LABELS[:2]) <= set(page.texts)
     assert "table" in page.tags
     assert not page.links

@@ -16,6 +16,7 @@ from denoisebench.gate.history import entry_of
 from denoisebench.gate.snapshot import snapshot_of
 from denoisebench.report.document import Statement
 from denoisebench.report.sections.outline import compose
+from denoisebench.results.row import rows_of
 
 BLOCKS = pywt.data.demo_signal("Blocks", 2048)
 METHODS = ["identity", {"use": "gaussian-blur", "tune": "held-out"}, "potts"]
@@ -105,7 +106,8 @@ def test_estimates_are_marked_and_open_again(run, folder):
 
 def test_the_gate_sees_an_estimated_loss_and_says_what_it_is(run):
     old = snapshot_of(run)
-    worse = snapshot_of(replace(run, results=run.results.assign(psnr=run.results["psnr"] - 1)))
+    lowered = run.results.assign(psnr=run.results["psnr"] - 1)
+    worse = snapshot_of(replace(run, rows=rows_of(lowered, run.manifest)))
     assert compare(old, old).exit_code == 0
     assert any("once (estimated)" in each.where for each in compare(old, worse).findings)
     assert "twice (estimated)" in {m.source for m in entry_of(old, commit="a", created="").means}
@@ -191,7 +193,7 @@ def test_intervals_of_differences_cover_the_truth():
         first, second = (
             np.mean((denoisebench.denoise(method, draws[name]) - clean) ** 2) for method in methods
         )
-        standings = tabulate(replace(run, results=rows))[0].standings
+        standings = tabulate(replace(run, rows=rows_of(rows, run.manifest)))[0].standings
         truths = {"psnr": 10 * np.log10(second / first), "mse": first - second}
         intervals = {metric: standings[metric].difference(1)[0, 0] for metric in truths}
         covered.append([each.low <= truths[m] <= each.high for m, each in intervals.items()])
@@ -210,7 +212,7 @@ def test_intervals_of_ratios_cover_the_truth_and_vanish_for_doing_nothing():
     for name, rows in run.results.groupby("item"):
         blurred = denoisebench.denoise("gaussian-blur", draws[name])
         ratio = np.mean((blurred - clean) ** 2) / np.mean((draws[name] - clean) ** 2)
-        standings = tabulate(replace(run, results=rows))[0].standings
+        standings = tabulate(replace(run, rows=rows_of(rows, run.manifest)))[0].standings
         for metric, truth in {"mse-ratio": ratio, "snr-gain": -10 * np.log10(ratio)}.items():
             nothing, blur = (standings[metric].average[method, 0] for method in (0, 1))
             assert nothing.high - nothing.low < 1e-3

@@ -12,6 +12,7 @@ from denoisebench.evaluation.evaluate import evaluate
 from denoisebench.evaluation.method import Bindable, Method
 from denoisebench.evaluation.result import Result
 from denoisebench.evaluation.sample import Sample
+from denoisebench.evaluation.told import Told
 from denoisebench.execute.tasks import CaseTask
 from denoisebench.execute.worker.generators import seed_globally
 from denoisebench.execute.worker.preview import preview_of
@@ -49,7 +50,7 @@ def run_case(worker: Worker, task: CaseTask) -> Result:
     details["sigma"] = (sample.true_noise or sample.noise).sigma
     if is_unheeded := details.get("excess") == math.inf:
         del details["excess"]
-    details["told"] = _told(denoiser, sample, is_unheeded)
+    details["told"] = tuple(Told.of(denoiser, sample, is_unheeded=is_unheeded))
     if task.is_probe:
         details["digest"] = digest(sample.noisy) + digest(result.estimate)
     # Other people's code may load a model on the first call with each setting.
@@ -120,26 +121,6 @@ def _repeat(
     ):
         details["is_erratic"] = True
         details.pop("digest", None)
-
-
-def _told(denoiser: Method, sample: Sample, is_unheeded: bool) -> tuple[float, str, str, bool]:
-    """The σ that a denoiser got, where that came from, and the kind of noise if it got that too.
-
-    Last comes whether this was the whole truth, without which a posterior mean is no optimum.
-    One that could not allow for the noise has left the model unheeded, as if it got only σ.
-    """
-    noise, adjustment = denoiser.adjustment.told(sample), denoiser.adjustment
-    sees_model, origin = denoiser.takes_noise and not is_unheeded, sample.noise.origin
-    if adjustment.stabilise and sample.noise.depends_on_signal:
-        kind = sample.noise.kind
-    else:
-        kind = noise.kind if sees_model and not noise.is_white_gaussian else ""
-    is_known = sees_model or (noise.is_white_gaussian and not is_unheeded)
-    is_truth = noise.origin == "declared" and is_known and not (adjustment.stabilise and kind)
-    if adjustment.sets_sigma:
-        return noise.sigma, "set", kind, is_truth
-    is_scaled = adjustment.sigma_factor is not None
-    return noise.sigma, f"scaled {origin}" if is_scaled else origin, kind, is_truth
 
 
 def _thinned(estimate: FloatArray) -> FloatArray:

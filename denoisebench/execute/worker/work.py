@@ -3,7 +3,7 @@
 These are the `details` that it adds to a result, and what reads them:
 
     noise_checksum, conditions, exhibits    The rows and the manifest.
-    sigma, told, is_erratic                 The same; the last says that a repeat differed.
+    sigma, told, is_erratic                 The same: the true σ; a `Told`; a repeat differed.
     choices, defaults, trials               Tuning: what a search chose, and how to check it.
     is_partial                              The same: a setting gave no score, but might later.
     digest                                  Scoring: what a probe gave.

@@ -4,14 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-import pandas as pd
-
 from denoisebench.analysis.expectations import ExpectedValue, Outcome
 from denoisebench.api.errors import BROKEN, Status
 from denoisebench.api.text import counted, listed
 from denoisebench.report.document import Statement, Tone
 from denoisebench.report.sections import wording
 from denoisebench.results.manifest import Manifest
+from denoisebench.results.row import Row, grouped
 from denoisebench.results.run import Run
 
 _MOST_PROBLEMS = 12
@@ -26,15 +25,13 @@ _HEADINGS = {
 
 def case_count(run: Run) -> Iterator[Statement]:
     """The caveats that belong with the answer."""
-    results, manifest = run.results, run.manifest
-    counts = results["status"].value_counts()
+    manifest, counts = run.manifest, Counter(row.status for row in run.rows)
     text = ", ".join(f"{counts[status]:,} {status}" for status in Status if status in counts)
     text = f"{text or 'none'}; {manifest.reused:,} reused from the cache."
-    broken = results["method"][results["status"].isin(BROKEN)].unique()
-    if len(broken):
+    if broken := grouped(run.broken, "method"):
         names = listed(wording.denoiser_name(manifest, name) for name in broken)
         text += f" Not ranked, because of failed cases: {names}."
-    yield Statement(text, lead="Cases", tone="bad" if len(broken) else "")
+    yield Statement(text, lead="Cases", tone="bad" if broken else "")
     if erratic := [wording.method_name(each) for each in manifest.methods if not each.repeatable]:
         yield Statement(
             f"{listed(erratic)}. The same input gave two estimates, so another run may "
@@ -63,18 +60,20 @@ def left_out(manifest: Manifest, verdicts: Sequence[ExpectedValue]) -> Iterator[
 
 def problems(run: Run) -> Iterator[Statement]:
     """Each distinct failure, skip and remark, with the cases that gave it."""
-    results, manifest = run.results, run.manifest
-    remarked = results[(results["status"] != Status.OK) | (results["message"] != "")]
+    manifest = run.manifest
     # Denoisers that differ only in naming themselves share a line.
     prefixes = {method.name: f"{method.use} " for method in manifest.methods}
-    pairs = zip(remarked["method"].tolist(), remarked["message"].tolist(), strict=True)
-    remarked = remarked.assign(message=[text.removeprefix(prefixes[name]) for name, text in pairs])
-    for status, heading in _HEADINGS.items() if len(remarked) else ():
-        groups = remarked[remarked["status"] == status].groupby("message", sort=False)
+    remarked = [
+        row._replace(message=row.message.removeprefix(prefixes[row.method]))
+        for row in run.rows
+        if row.message or row.status != Status.OK
+    ]
+    for status, heading in _HEADINGS.items():
+        groups = grouped((row for row in remarked if row.status == status), "message")
         tone: Tone = "bad" if status in BROKEN else ""
-        for _, rows in islice(groups, _MOST_PROBLEMS):
+        for rows in islice(groups.values(), _MOST_PROBLEMS):
             yield Statement(_problem(manifest, rows), lead=heading, tone=tone)
-        if (more := groups.ngroups - _MOST_PROBLEMS) > 0:
+        if (more := len(groups) - _MOST_PROBLEMS) > 0:
             text = f"results.csv has {counted(more, 'more message')}."
             yield Statement(text, lead=heading, tone=tone)
     if run.tracebacks:
@@ -84,17 +83,17 @@ def problems(run: Run) -> Iterator[Statement]:
     yield from (Statement(note, lead="Note") for note in manifest.notes)
 
 
-def _problem(manifest: Manifest, rows: pd.DataFrame) -> str:
+def _problem(manifest: Manifest, rows: Sequence[Row]) -> str:
     """Who gave one message, and where."""
-    first = rows.iloc[0]
-    where = listed(rows["source"].unique(), most=3)
-    if rows["source"].nunique() == rows["item"].nunique() == 1:
-        where += f", {first['item']}"
+    first = rows[0]
+    where = listed((row.source for row in rows), most=3)
+    if len(grouped(rows, "source", "item")) == 1:
+        where += f", {first.item}"
     if len(manifest.noises) > 1:
-        where += f", {listed(rows['noise'].unique(), most=3)} noise"
-    if rows["level"].nunique() == rows["noise"].nunique() == 1:
-        where += f", {wording.level_name(manifest, first['noise'], first['level'])}"
-    who = listed(wording.denoiser_name(manifest, name) for name in rows["method"].unique())
-    text = first["message"]
+        where += f", {listed((row.noise for row in rows), most=3)} noise"
+    if len(grouped(rows, "noise", "level")) == 1:
+        where += f", {wording.level_name(manifest, first.noise, first.level)}"
+    who = listed(wording.denoiser_name(manifest, name) for name in grouped(rows, "method"))
+    text = first.message
     text = text if len(text) <= _LONGEST_MESSAGE else f"{text[:_LONGEST_MESSAGE]}…"
     return f"{who}, in {counted(len(rows), 'case')} ({where}): {text}"

@@ -116,9 +116,12 @@ def _scores(
     run: Run, preview: Preview, metrics: list[MetricRecord], section: FigureSection
 ) -> dict[str, str]:
     """By method, those of the very case that is shown."""
-    case = preview.spot._asdict() | {"repeat": 0}
-    rows = run.results[(run.results[list(case)] == list(case.values())).all(axis=1)]
-    scored = rows.dropna(how="all", subset=[metric.name for metric in metrics])
+    spot = preview.spot
+    scored = {
+        row.method: [row.scores[metric.name] for metric in metrics]
+        for row in run.rows
+        if row.repeat == 0 and (row.source, row.noise, row.item, row.level) == spot
+    }
 
     def written(value: float, metric: MetricRecord) -> str:
         number = wording.score(value, metric.unit, digits=section.digits.get(metric.name))
@@ -126,6 +129,7 @@ def _scores(
 
     about = "" if preview.has_clean else wording.ABOUT
     return {
-        row["method"]: about + " / ".join(written(row[metric.name], metric) for metric in metrics)
-        for row in scored.to_dict("records")
+        method: about + " / ".join(map(written, values, metrics))
+        for method, values in scored.items()
+        if not np.isnan(values).all()
     }

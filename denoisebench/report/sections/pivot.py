@@ -1,17 +1,17 @@
 """Tables in any layout: denoisers, sources, levels and items, each in the rows or the columns."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-import pandas as pd
-
 from denoisebench.analysis.expectations import ExpectedValue
-from denoisebench.analysis.scores import Scores
+from denoisebench.analysis.scores import Scores, median_seconds
 from denoisebench.api.errors import Status
 from denoisebench.report.document import Cell, Statement, Table
 from denoisebench.report.sections import legends, marks, wording
 from denoisebench.report.sections.pivot_cells import Cells
 from denoisebench.report.sections.selection import Heading, Point, Selection, ShownMethod
+from denoisebench.results.row import grouped
 from denoisebench.suite.report import Dimension, TableSection
 
 MOST_CELLS = 10_000
@@ -114,11 +114,11 @@ def _extras(
 
 def _time(shown: ShownMethod, rivals: Sequence[ShownMethod], scenarios: Iterable[Scores]) -> Cell:
     """Marked if others were timed on more cases, which may be larger or smaller ones."""
-    rows = pd.concat([scores.rows[["method", "status", "seconds"]] for scores in scenarios])
-    rows = rows[(rows["status"] == Status.OK) & rows["method"].isin([r.names[0] for r in rivals])]
-    own = rows["seconds"][rows["method"] == shown.names[0]].dropna()
-    is_partial = 0 < len(own) < rows["method"].value_counts().max()
-    return Cell(wording.duration(float(own.median())), mark=marks.PARTIAL if is_partial else "")
+    ok = (row for scores in scenarios for row in scores.rows if row.status == Status.OK)
+    by_method = grouped(ok, "method")
+    own = [row for row in by_method.get(shown.names[0], ()) if not math.isnan(row.seconds)]
+    is_partial = 0 < len(own) < max(len(by_method.get(each.names[0], ())) for each in rivals)
+    return Cell(wording.duration(median_seconds(own)), mark=marks.PARTIAL if is_partial else "")
 
 
 def _notes(section: TableSection, chosen: Selection) -> Iterator[str]:

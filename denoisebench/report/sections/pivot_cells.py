@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from denoisebench.analysis.expectations import Outcome
 from denoisebench.analysis.standing import Standing
@@ -16,6 +15,7 @@ from denoisebench.report.document import Cell, Tone
 from denoisebench.report.sections import marks, wording
 from denoisebench.report.sections.selection import Point, Selection, ShownMethod
 from denoisebench.results.manifest import MetricRecord
+from denoisebench.results.row import Row
 from denoisebench.suite.report import TableSection
 
 _PLACES: Sequence[Tone] = ("best", "second")
@@ -90,11 +90,12 @@ class Cells:
             return _Value(marks.with_rank_marks(cell, standing, *at) if is_average else cell)
         return _Value(cell, standing.sign * value if standing.reliable[method] else math.nan)
 
-    def _beside_failure(self, rows: pd.DataFrame, standing: Standing) -> Cell:
+    def _beside_failure(self, rows: Sequence[Row], standing: Standing) -> Cell:
         """An item's cell, for a method that failed on this item or on another."""
-        if rows["status"].isin(BROKEN).any():
+        if any(row.status in BROKEN for row in rows):
             return marks.FAILED
-        if math.isnan(value := rows[standing.metric.name].mean()):
+        scores = np.array([row.scores[standing.metric.name] for row in rows])
+        if math.isnan(value := float(mean(scores))):
             return Cell(wording.ABSENT, tone="quiet")
         return marks.with_estimate_sign(Cell(self._written(value, standing.metric)), standing)
 

@@ -12,6 +12,7 @@ from denoisebench.report.document import Cell, Table
 from denoisebench.report.sections import wording
 from denoisebench.report.sections.legends import oracle_note
 from denoisebench.report.sections.marks import level_header
+from denoisebench.results.row import grouped
 
 _BOUND = "§"
 
@@ -21,9 +22,7 @@ def tuning_table(scores: Scores) -> Table | None:
     methods = {method.name: method for method in scores.methods if method.tuning != "fixed"}
     if not methods:
         return None
-    rows = scores.rows
-    tuned = rows[rows["method"].isin(methods) & (rows["status"] == Status.OK)]
-    distinct = tuned[["method", "level", "params"]].drop_duplicates()
+    tuned = (row for row in scores.rows if row.method in methods and row.status == Status.OK)
 
     chosen: dict[tuple[str, str], dict[float, list[Any]]] = defaultdict(lambda: defaultdict(list))
     bounded = {
@@ -31,7 +30,7 @@ def tuning_table(scores: Scores) -> Table | None:
         for b in scores.manifest.bounds
         if (b.source, b.noise) == (scores.source.label, scores.noise)
     }
-    for method, level, params in distinct.itertuples(index=False):
+    for method, level, params in grouped(tuned, "method", "level", "params"):
         for name, value in json.loads(params).items():
             if name not in methods[method].params:
                 chosen[method, name][level].append(value)
@@ -47,7 +46,7 @@ def tuning_table(scores: Scores) -> Table | None:
         for (method, name), values in chosen.items()
     ]
     notes = oracle_note(scores)
-    if (rows["tuning"] == "noisy data").any():
+    if any(row.tuning == "noisy data" for row in scores.rows):
         notes.append("Tuning saw the noisy data that is scored, and no clean data.")
     if bounded:
         notes.append(f"{_BOUND} On a bound of the search, so a better value may lie beyond it.")
