@@ -28,14 +28,14 @@ def debug(ctx: click.Context, suite: str, case: int, post_mortem: bool) -> None:
     plan = make_plan(load_suite(suite))
     if case > plan.size:
         raise InputError(f"there is no case {case}; the suite has {plan.size}")
-    collector, row = Collector(plan), {}
+    collector, rows = Collector(plan), []
     with chdir(plan.suite.folder):
         try:
-            execute_in_foreground(plan, case - 1, lambda *ended: row.update(collector.add(*ended)))
+            execute_in_foreground(plan, case - 1, lambda *ended: rows.append(collector.add(*ended)))
         except (Exception, SystemExit) as error:
             traceback.print_exc()
             if post_mortem:
                 pdb.post_mortem(error.__traceback__)
             ctx.exit(ExitCode.CASE_FAILED)
-    for column, value in row.items():
+    for column, value in rows[0].by_column().items():
         click.echo(f"{column}: {value}")

@@ -242,9 +242,10 @@ def test_estimates_do_not_pile_up_in_memory_between_commits(monkeypatch):
     store.close()
 
 
-def test_the_key_of_the_core_covers_its_subfolders(tmp_path, monkeypatch):
+@pytest.mark.parametrize("folder", ["execute/worker", "risk", "yet_to_be_written"])
+def test_the_key_of_the_core_covers_its_subfolders(tmp_path, monkeypatch, folder):
     monkeypatch.setattr(fingerprint, "__file__", str(tmp_path / "cache/fingerprint.py"))
-    (deep := tmp_path / "execute/worker/deep.py").parent.mkdir(parents=True)
+    (deep := tmp_path / folder / "deep.py").parent.mkdir(parents=True)
     before = fingerprint._core_key.__wrapped__()
     deep.write_text("x = 1")
     assert fingerprint._core_key.__wrapped__() != before

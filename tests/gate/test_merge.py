@@ -60,10 +60,10 @@ def change_first(run, **fields):
     ],
 )
 def test_runs_that_measured_other_things_conflict(change, message):
-    runs = [make_run({"a": 30 + ITEMS}) for _ in range(2)]
-    assert not list(conflicts(runs))
-    change(runs[1])
-    assert message in next(conflicts(runs))
+    first, same, changed = (make_run({"a": 30 + ITEMS}) for _ in range(3))
+    assert not list(conflicts([first, same]))
+    change(changed)
+    assert message in next(conflicts([first, changed]))
 
 
 def test_what_one_run_lacks_is_absent_and_its_quoted_values_stay_its_own():

@@ -41,7 +41,10 @@ def test_harmless_edits_change_nothing(stored, tmp_path, edit):
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        (lambda lines: [*lines, lines[1].replace(",a,", ",theirs,")], "row 18 .* method 'theirs'"),
+        (
+            lambda lines: [*lines, lines[1].replace(",a,{", ",theirs,{")],
+            "row 18 .* method 'theirs'",
+        ),
         (lambda lines: [*lines, lines[1]], "row 18 repeats"),
         (lambda lines: lines[:-1], "15 rows, but the run had 16"),
         (lambda lines: [line.replace("item1", "1") for line in lines], "the item '1'"),
