@@ -18,17 +18,20 @@ from denoisebench.evaluation.result import Result
 from denoisebench.execute.case import Case
 from denoisebench.execute.engine import execute
 from denoisebench.execute.pools.choice import Options
-from denoisebench.plan.plan import Plan, open_plan
+from denoisebench.plan.opening import open_plan
+from denoisebench.plan.plan import Plan
+from denoisebench.report.notebook import NotebookRun
 from denoisebench.results.collect import Collector
 from denoisebench.results.estimates import ESTIMATES, EstimateFiles, saved_estimates
+from denoisebench.results.folder import read_run, write_run
 from denoisebench.results.publish import check_destination, publish, scratch_for
-from denoisebench.suite.load import SuiteLike
+from denoisebench.results.run import Run
+from denoisebench.suite.reading import SuiteLike
 
 if TYPE_CHECKING:
     from distributed import Client
 
     from denoisebench.report.writers import ReportWriter
-    from denoisebench.results.run import Run
 
 
 def run(
@@ -44,7 +47,7 @@ def run(
     scheduler: str | None = None,
     client: "Client | None" = None,
     plugins: Sequence[object] = (),
-) -> "Run":
+) -> Run:
     """Run a suite. A case that fails becomes a row that says why, and raises nothing.
 
     Args:
@@ -70,35 +73,27 @@ def run(
         raise InputError("save_estimates needs a folder; give `out`")
     options = Options(jobs, threads, timeout, cache, scheduler or client, save_estimates)
     folder = None if out is None else Path(out).absolute()
-    with open_plan(suite, timeout, meanwhile=import_pandas) as plan:
+    with open_plan(suite, timeout) as plan:
         finished = run_plan(plan, options, folder, plugins, figures=figures)
     for note in finished.manifest.notes:
         warnings.warn(note, stacklevel=2)
-    from denoisebench.report.notebook import NotebookRun
 
     return NotebookRun.of(finished)
 
 
-def load(folder: str | os.PathLike[str]) -> "Run":
+def load(folder: str | os.PathLike[str]) -> Run:
     """Open a run folder that this release or an earlier one wrote.
 
     Raises:
         InputError: It is not a run folder, or its results no longer agree with its manifest.
     """
-    from denoisebench.report.notebook import NotebookRun
-    from denoisebench.results.folder import read_run
 
     return NotebookRun.of(read_run(Path(folder).absolute()))
 
 
-def import_pandas() -> None:
-    """Every run ends by needing it, and it is slow to load, so any wait is a good time."""
-    import_module("denoisebench.results.table")
-
-
 def run_plan(
     plan: Plan, options: Options, out: Path | None, plugins: Sequence[object], *, figures: bool
-) -> "Run":
+) -> Run:
     """Execute a plan and, given `out`, write its run folder."""
     estimates = EstimateFiles(plan) if options.estimates else None
     if out is not None:
@@ -112,9 +107,10 @@ def run_plan(
         return ReportWriter(figures, out if options.cache else None)
 
     def import_ahead() -> None:
-        """Load pandas and Matplotlib while the runner would only be waiting for its workers."""
-        import_pandas()
-        if out is not None:
+        """Load what the report or the data frame needs, while the runner only waits for workers."""
+        if out is None:
+            import_module("pandas")
+        else:
             writer().warm_up()
 
     def report(case: Case, result: Result) -> None:
@@ -135,13 +131,12 @@ def run_plan(
 
 
 def save(
-    finished: "Run",
+    finished: Run,
     folder: Path,
     plugins: Sequence[object],
     add_estimates: Callable[[Path], None] = lambda staging: None,
-) -> "Run":
+) -> Run:
     """Write a run, and whatever these and the installed plugins report of it."""
-    from denoisebench.results.folder import write_run
 
     def write(staging: Path) -> None:
         write_run(finished, staging)

@@ -59,7 +59,7 @@ class Dataset:
 class Synthetic:
     """A random source. `count` draws are scored, and further ones serve to train and to tune."""
 
-    draw: Callable[[np.random.Generator], FloatArray]
+    draw: Callable[["np.random.Generator"], FloatArray]
     count: int
     _: KW_ONLY
     data_range: tuple[float, float] | None = None

@@ -62,7 +62,7 @@ class Fingerprinter:
         parts = [self._code_of(imported) for imported in imports]
         contents = [(path.name, self._read(path)[1]) for path in named]
         return Fingerprint(
-            joint_key(_core_key(), component.target, contents, *(part.key for part in parts)),
+            joint_key(self._core, component.target, contents, *(part.key for part in parts)),
             {path: stamp for part in parts for path, stamp in part.code.items()},
             {str(path): self._read(path)[0] for path in named},
             {name: number for part in parts for name, number in part.versions.items()},
@@ -82,6 +82,11 @@ class Fingerprinter:
             {},
             {library.name: library.version for library in libraries},
         )
+
+    @cached_property
+    def _core(self) -> str:
+        libraries = filter(None, map(self._libraries.named, ("numpy", "scipy", "pywavelets")))
+        return key_of(_core_key(), platform.python_version(), [each.version for each in libraries])
 
     @cached_property
     def _libraries(self) -> "Libraries":
@@ -114,13 +119,10 @@ def _read(path: Path) -> tuple[list[int] | None, str]:
 
 @cache
 def _core_key() -> str:
-    from importlib.metadata import version
-
     root = Path(__file__).parents[1]
     folders = (each for each in root.iterdir() if each.is_dir() and each.name not in _UNSCORED)
     files = sorted(file for folder in folders for file in folder.rglob("*.py"))
-    code = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
-    return key_of(code, platform.python_version(), *map(version, ("numpy", "scipy", "pywavelets")))
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
 def _is_content(name: str) -> bool:

@@ -2,18 +2,18 @@
 
 import hashlib
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
-from importlib.metadata import distributions
-
-from packaging.utils import canonicalize_name
+from functools import cache, cached_property
+from importlib.metadata import Distribution, distributions
 
 # The headers are read with patterns: `importlib.metadata` would parse every package's README and
 # file list, which costs a short run a third of its time.
 _HEADER = re.compile(r"^(Name|Version|Requires-Dist): *([\w.!+-]+)(.*)$", re.MULTILINE)
-_TOP_LEVEL = re.compile(r"\n(\w+)(?:/|\.py,|\.[\w.-]*(?:so|pyd),)")
+_TOP_LEVEL_END = r"(?:/|\.py,|\.[\w.-]*(?:so|pyd),)"
+_ANY_MODULE = re.compile(rf"\n\w+{_TOP_LEVEL_END}")
 _OWN_FILE = re.compile(r"^\w+(?:/[^,\n]+|\.[^/,\n]+),sha256=[\w-]+", re.MULTILINE)
 
 
@@ -24,45 +24,72 @@ class Library:
     name: str
     version: str
     requires: list[str]
-    record: str
+    distribution: Distribution
 
     @cached_property
     def build(self) -> str:
         """Its version and its files, since a wheel may be built again under the same version."""
         # Installers add scripts, bytecode and notes, which differ from one machine to another.
-        files = sorted(_OWN_FILE.findall(self.record))
+        files = sorted(_OWN_FILE.findall(self.distribution.read_text("RECORD") or ""))
         return f"{self.version}+{hashlib.sha256(''.join(files).encode()).hexdigest()[:16]}"
 
 
 class Libraries:
-    """A snapshot of the environment."""
+    """The environment. Only the metadata of the libraries that are asked for is parsed."""
 
     def __init__(self) -> None:
-        self._by_name: dict[str, Library] = {}
-        self._by_module: dict[str, list[str]] = defaultdict(list)
-        for distribution in distributions():
-            text = distribution.read_text("METADATA") or distribution.read_text("PKG-INFO") or ""
-            fields = defaultdict(list)
-            for field, value, rest in _HEADER.findall(text.partition("\n\n")[0]):
-                if "extra" not in rest:
-                    fields[field].append(value if field == "Version" else canonicalize_name(value))
-            if not fields["Name"] or not fields["Version"]:
-                continue
-            name, record = fields["Name"][0], distribution.read_text("RECORD") or ""
-            library = Library(name, fields["Version"][0], fields["Requires-Dist"], record)
-            self._by_name.setdefault(name, library)
-            modules = _TOP_LEVEL.findall("\n" + record)
-            for module in set(modules or (distribution.read_text("top_level.txt") or "").split()):
-                self._by_module[module].append(name)
+        self.named, self._providing = cache(_named), cache(self._providers)
 
     def behind(self, modules: Iterable[str]) -> list[Library]:
         """The libraries that provide these top-level modules, and all that they require."""
-        pending = [name for module in modules for name in self._by_module.get(module, ())]
+        foreign = (module for module in modules if module not in sys.stdlib_module_names)
+        pending = [name for module in foreign for name in self._providing(module)]
         found: dict[str, Library] = {}
         while pending:
             name = pending.pop()
-            if name in self._by_name and name not in found:
-                found[name] = self._by_name[name]
+            if name not in found and (library := self.named(name)):
+                found[name] = library
                 # A plugin requires the core, but not all that the core draws reports with.
-                pending += found[name].requires if name != "denoisebench" else ()
+                pending += library.requires if name != "denoisebench" else ()
         return [found[name] for name in sorted(found)]
+
+    def _providers(self, module: str) -> list[str]:
+        start = f"\n{module}"
+        entry = re.compile(re.escape(start) + _TOP_LEVEL_END)
+        # A plain search rules most out several times faster than the pattern would.
+        listing = (each for each, files in self._files if start in files and entry.search(files))
+        libraries = map(_parsed, listing)
+        return [library.name for library in libraries if library]
+
+    @cached_property
+    def _files(self) -> list[tuple[Distribution, str]]:
+        return [(each, _files_of(each)) for each in distributions()]
+
+
+def _named(name: str) -> Library | None:
+    """The first distribution of this name on the path."""
+    return next(filter(None, map(_parsed, distributions(name=name))), None)
+
+
+def _files_of(distribution: Distribution) -> str:
+    """Its record or, if that lists no module, its top-level packages in the same form."""
+    record = "\n" + (distribution.read_text("RECORD") or "")
+    if _ANY_MODULE.search(record):
+        return record
+    return "".join(f"\n{top}/" for top in (distribution.read_text("top_level.txt") or "").split())
+
+
+def _parsed(distribution: Distribution) -> Library | None:
+    text = distribution.read_text("METADATA") or distribution.read_text("PKG-INFO") or ""
+    fields = defaultdict(list)
+    for field, value, rest in _HEADER.findall(text.partition("\n\n")[0]):
+        if "extra" not in rest:
+            fields[field].append(value if field == "Version" else _normalised(value))
+    if not fields["Name"] or not fields["Version"]:
+        return None
+    return Library(fields["Name"][0], fields["Version"][0], fields["Requires-Dist"], distribution)
+
+
+def _normalised(name: str) -> str:
+    """By the rule of PEP 503."""
+    return re.sub(r"[-_.]+", "-", name).lower()

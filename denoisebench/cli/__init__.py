@@ -10,13 +10,15 @@ import sys
 import threading
 import traceback
 from importlib import import_module
-from importlib.metadata import EntryPoint, entry_points
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import click
 
 from denoisebench.api.environment import __version__
 from denoisebench.api.errors import BadArray, Crashed, ExitCode, InputError, Skip, did_you_mean
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
 
 _BUILT_IN = {
     "run": "run:run",
@@ -88,8 +90,10 @@ def _explained(error: BaseException) -> tuple[str, ExitCode]:
 
 
 @functools.cache
-def _offered() -> dict[str, EntryPoint]:
-    return {entry.name: entry for entry in entry_points(group="denoisebench.commands")}
+def _offered() -> "dict[str, EntryPoint]":
+    from denoisebench.components.entry_points import installed
+
+    return {entry.name: entry for entry in installed("commands")}
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

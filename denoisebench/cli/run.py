@@ -73,12 +73,7 @@ def run(
     **gate: Any,
 ) -> None:
     """Run SUITE: a YAML file, or the name of a shipped suite."""
-    from rich.console import Console
-
-    from denoisebench.cli.progress import ProgressDisplay
-    from denoisebench.execute.pools.choice import Options
-    from denoisebench.plan.plan import open_plan
-    from denoisebench.runner import import_pandas, run_plan
+    from denoisebench.plan.opening import open_plan
 
     if baseline is None and (update_baseline or any(gate.values())):
         raise click.UsageError("the options of the gate need --baseline FILE")
@@ -90,22 +85,29 @@ def run(
         read_baseline(baseline)  # Refuse a damaged one before any work.
     if offline:
         os.environ["DENOISEBENCH_OFFLINE"] = "1"
-    # The gate trusts nothing that was computed before.
-    use_cache = not no_cache and baseline is None
-    options = Options(jobs, threads, timeout, use_cache, scheduler, save_estimates)
     start = Path.cwd()
-    with open_plan(suite, timeout, meanwhile=import_pandas) as plan:
+    with open_plan(suite, timeout) as plan:
         click.echo(_outline(plan), err=not dry_run)
         if dry_run:
             for kind, label, reason in plan.left_out:
                 click.echo(f"Left out the optional {kind} {label}: {reason}")
             return
+
+        from denoisebench.cli.progress import ProgressDisplay
+        from denoisebench.execute.pools.choice import Options
+        from denoisebench.runner import run_plan
+
+        # The gate trusts nothing that was computed before.
+        use_cache = not no_cache and baseline is None
+        options = Options(jobs, threads, timeout, use_cache, scheduler, save_estimates)
         out = out or Path(
             "reports", re.sub(r"[^\w.-]+", "-", plan.suite.name).strip(".-") or "suite"
         )
         with ProgressDisplay(plan.size) as display:
             finished = run_plan(plan, options, start / out, [display], figures=not no_figures)
     os.chdir(start)  # A hook may have moved.
+
+    from rich.console import Console
 
     from denoisebench.report.terminal import print_summary
 

@@ -5,13 +5,13 @@ A module named in the `denoisebench.hooks` entry-point group marks its functions
 
 import warnings
 from collections.abc import Iterable, Mapping
-from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
 import pluggy
 
 from denoisebench.api.errors import InputError
+from denoisebench.components.entry_points import installed
 
 hookspec = pluggy.HookspecMarker("denoisebench")
 hookimpl = pluggy.HookimplMarker("denoisebench")
@@ -50,7 +50,7 @@ def plugin_manager(*plugins: object) -> pluggy.PluginManager:
             manager.check_pending()
         except pluggy.PluginValidationError as error:
             raise InputError(f"{error}; the hooks are {', '.join(_NAMES)}") from None
-    for entry in entry_points(group="denoisebench.hooks"):
+    for entry in installed("hooks"):
         try:
             manager.register(entry.load(), entry.value)
             manager.check_pending()

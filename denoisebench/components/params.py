@@ -69,6 +69,12 @@ def is_plain(values: object) -> bool:
     return all(isinstance(leaf, str | int | float | Path | None) for leaf in leaves(values))
 
 
+def names_code(values: object) -> bool:
+    """Whether any of these has the form of `module:name` or `file.py:name`."""
+    texts = (leaf for leaf in leaves(values) if isinstance(leaf, str))
+    return any(IMPORT_PATH.fullmatch(text.strip()) for text in texts)
+
+
 def _convert(
     component: Component, name: str, value: Any, folder: Path, imports: list[Imported]
 ) -> Any:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
-from importlib.metadata import entry_points
+from functools import cache, lru_cache
+from importlib.metadata import Distribution
 
 from denoisebench.api.errors import InputError, did_you_mean
 from denoisebench.api.traits import Kind
+from denoisebench.components.entry_points import installed
 from denoisebench.components.hooks import plugin_manager
 from denoisebench.components.origins import CORE
 
@@ -26,13 +27,13 @@ class Registry:
 
     def __init__(self) -> None:
         self._listings: dict[Kind, list[Listing]] = {}
-        self._entry_points, self._plugins = cache(entry_points), cache(plugin_manager)
+        self._plugins = cache(plugin_manager)
 
     def listings(self, kind: Kind) -> list[Listing]:
         if kind not in self._listings:
             offers = self._plugins().hook.denoisebench_components(kind=kind)
             offered = (Listing(*entry) for offer in offers for entry in offer)
-            self._listings[kind] = sorted({*self._installed(kind), *offered})
+            self._listings[kind] = sorted({*_installed(kind), *offered})
         return self._listings[kind]
 
     def find(self, kind: Kind, name: str) -> Listing:
@@ -52,11 +53,14 @@ class Registry:
             raise InputError(f"unknown {kind} {name!r}; {hint}")
         return matches[0]
 
-    def _installed(self, kind: Kind) -> Iterator[Listing]:
-        providers = {}
-        for entry in self._entry_points().select(group=f"denoisebench.{kind}s"):
-            if entry.dist not in providers:  # Each look at a package's name parses its metadata.
-                facts = entry.dist.metadata if entry.dist else {"Name": "unknown", "Version": ""}
-                providers[entry.dist] = f"{facts['Name']} {facts['Version']}"
-            provider = providers[entry.dist]
-            yield Listing(entry.name, entry.value, provider, provider.split()[0] == CORE)
+
+def _installed(kind: Kind) -> Iterator[Listing]:
+    for entry in installed(f"{kind}s"):
+        provider = _provider(entry.dist)
+        yield Listing(entry.name, entry.value, provider, provider.split()[0] == CORE)
+
+
+@lru_cache  # Each look at a package's name parses its metadata.
+def _provider(package: Distribution | None) -> str:
+    facts = package.metadata if package else {"Name": "unknown", "Version": ""}
+    return f"{facts['Name']} {facts['Version']}"

@@ -13,11 +13,11 @@ from denoisebench.evaluation.draw import draw
 from denoisebench.evaluation.method import Bindable, Method
 from denoisebench.execute.worker.hosted import HostedMethod
 from denoisebench.noise.model import NoiseModel
-from denoisebench.plan.plan import open_plan
+from denoisebench.plan.opening import open_plan
 from denoisebench.plan.sources import Source
 from denoisebench.processes.hosts import Hosts
 from denoisebench.suite.entry import Entry
-from denoisebench.suite.load import SuiteLike
+from denoisebench.suite.reading import SuiteLike
 
 
 @dataclass(frozen=True)

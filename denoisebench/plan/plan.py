@@ -1,14 +1,10 @@
 """The plan: a suite with its sources opened and every remaining check made."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 from denoisebench.api.columns import REAL_NOISE
-from denoisebench.api.environment import DEFAULT_TIMEOUT
 from denoisebench.api.errors import InputError, Unavailable, did_you_mean
 from denoisebench.api.traits import Kind
 from denoisebench.evaluation.sample import Protocol
@@ -18,7 +14,7 @@ from denoisebench.processes.hosts import Hosts
 from denoisebench.suite.contents import Contents, Spot, locate
 from denoisebench.suite.crop import Crop
 from denoisebench.suite.entry import Entry
-from denoisebench.suite.load import Noise, Suite, SuiteLike, load_suite
+from denoisebench.suite.load import Noise, Suite
 from denoisebench.suite.problems import Problems
 from denoisebench.suite.report import FigureSection
 
@@ -92,19 +88,6 @@ class Plan:
     def size(self) -> int:
         """The number of cases."""
         return sum(scenario.size for scenario in self.scenarios) * len(self.denoisers)
-
-
-@contextmanager
-def open_plan(
-    suite: SuiteLike,
-    timeout: float = DEFAULT_TIMEOUT,
-    *,
-    denoisers: bool = True,
-    meanwhile: Callable[[], object] = lambda: None,
-) -> Iterator[Plan]:
-    """Load and plan a suite. Other people's sources live in processes that end with the block."""
-    with closing(Hosts(Path.cwd(), timeout)) as hosts:
-        yield make_plan(load_suite(suite, hosts, denoisers=denoisers, meanwhile=meanwhile), hosts)
 
 
 def make_plan(suite: Suite, hosts: Hosts | None = None) -> Plan:

@@ -17,6 +17,8 @@ _Object = TypeVar("_Object")
 SHARED = None
 """The owner of the process that plugins share for their first import."""
 
+_SPARE = object()
+
 _QUIET_BLAS = {"OPENBLAS_THREAD_TIMEOUT": "20"}
 """By default its idle threads spin, for longer than the import of NumPy takes."""
 
@@ -33,12 +35,19 @@ class Hosts:
         )
         self._processes: dict[object, Process] = {}
 
+    def start_spare(self, preload: str) -> None:
+        """Start a process for whichever owner is the first to need one."""
+        self.process(_SPARE, preload)
+
     def process(self, owner: object, preload: str) -> Process:
         """An owner's process, or a new one if that has died."""
         if owner in self._processes and not self._processes[owner].is_alive:
             self.dismiss(owner)
         if owner not in self._processes:
-            self._processes[owner] = self._start(preload)
+            has_spare = _SPARE in self._processes
+            self._processes[owner] = (
+                self._processes.pop(_SPARE) if has_spare else self._start(preload)
+            )
         return self._processes[owner]
 
     def make(self, owner: object, factory: Callable[..., _Object], *arguments: Any) -> _Object:

@@ -4,8 +4,9 @@ import os
 import platform
 from collections.abc import Container
 from datetime import UTC, datetime
-from importlib.metadata import version
 from typing import Any
+
+import numpy as np
 
 from denoisebench.api.environment import __version__
 from denoisebench.api.text import as_text, jsonable
@@ -18,7 +19,7 @@ from denoisebench.suite.entry import Entry
 def manifest_of(plan: Plan, erratic: Container[str], **measured: Any) -> Manifest:
     """Describe a run. The `erratic` denoisers were found not to be repeatable."""
     suite, settings = plan.suite, plan.suite.settings
-    libraries = {"numpy": version("numpy"), "denoisebench": __version__}
+    libraries = {"numpy": np.__version__, "denoisebench": __version__}
     for entry in plan.entries:
         libraries = {**entry.fingerprint.versions, **libraries}
     described = {

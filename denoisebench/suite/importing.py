@@ -10,7 +10,7 @@ from denoisebench.api.errors import InputError
 from denoisebench.api.text import name_of
 from denoisebench.api.traits import Kind
 from denoisebench.components.component import Component
-from denoisebench.components.params import IMPORT_PATH, is_plain, leaves
+from denoisebench.components.params import is_plain, leaves, names_code
 from denoisebench.components.registry import Registry
 from denoisebench.components.scope import ignore_bytecode
 from denoisebench.processes.hosts import SHARED, Hosts, blamed
@@ -31,14 +31,12 @@ class Importer:
         self._registry = Registry()
         self._resolver = Resolver(folder, self._registry)
 
-    def expect(self, requests: Iterable[tuple[Kind, Request]]) -> bool:
-        """Start the processes that these will need, side by side, and say if there are any."""
-        started = []
+    def expect(self, requests: Iterable[tuple[Kind, Request]]) -> None:
+        """Start the processes that these will need, side by side."""
         for kind, request in requests:
             with suppress(InputError):  # Resolving will say what is wrong.
                 if self._hosts and self._is_foreign(kind, request):
-                    started.append(self._hosts.process(self._owner(kind, request), __name__))
-        return bool(started)
+                    self._hosts.process(self._owner(kind, request), __name__)
 
     def resolve(self, kind: Kind, request: Request, at: Location) -> tuple[list[Entry], Problems]:
         """As `Resolver.resolve`."""
@@ -58,7 +56,7 @@ class Importer:
         """Whether it names code that is neither built in nor an object of the caller's."""
         if not is_plain(given := list(leaves(request))):
             return False
-        if any(isinstance(value, str) and IMPORT_PATH.fullmatch(value.strip()) for value in given):
+        if names_code(given):
             return True
         found = [self._registry.find(kind, str(request.use).strip())]
         sources = filter(None, [request.train, request.tune and request.tune.data])

@@ -1,7 +1,6 @@
 """Loading a suite, and refusing a bad one with every problem that it has."""
 
-import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,7 +20,7 @@ from denoisebench.suite.importing import Importer
 from denoisebench.suite.location import Location
 from denoisebench.suite.per_level import check_levels
 from denoisebench.suite.problems import Problems
-from denoisebench.suite.reading import RawSuite, read_suite
+from denoisebench.suite.reading import RawSuite, SuiteLike, raw_suite
 from denoisebench.suite.report import ReportSection
 from denoisebench.suite.request import Request
 from denoisebench.suite.schema import (
@@ -31,9 +30,6 @@ from denoisebench.suite.schema import (
     SourceSection,
     SuiteFile,
 )
-from denoisebench.suite.shipped import find_suite
-
-SuiteLike = str | os.PathLike[str] | Mapping[str, Any]
 
 _Section = TypeVar("_Section", bound=BaseModel)
 
@@ -63,22 +59,14 @@ class Suite:
 
 
 def load_suite(
-    suite: SuiteLike,
-    hosts: Hosts | None = None,
-    *,
-    denoisers: bool = True,
-    meanwhile: Callable[[], object] = lambda: None,
+    suite: SuiteLike | RawSuite, hosts: Hosts | None = None, *, denoisers: bool = True
 ) -> Suite:
     """Load a suite from a file, a shipped suite's name, or a mapping.
 
     With `hosts`, plugins other than the built-ins are imported there, and never in this process.
-    `meanwhile` is called while their processes start.
     """
-    if isinstance(suite, Mapping):
-        raw, name, folder = RawSuite(dict(suite)), "suite", Path.cwd()
-    else:
-        path = find_suite(os.fspath(suite))
-        raw, name, folder = read_suite(path), path.stem, path.parent.resolve()
+    raw = suite if isinstance(suite, RawSuite) else raw_suite(suite)
+    name, folder = (raw.file.stem, raw.file.parent.resolve()) if raw.file else ("suite", Path.cwd())
     problems = Problems()
     try:
         settings = SuiteFile.model_validate(raw.data)
@@ -92,8 +80,7 @@ def load_suite(
         "noise": _well_formed(raw, "noise", NoiseSection),
     }
     importer, left_out = Importer(folder, hosts), []
-    if importer.expect((kind, Request.of(each)) for kind in sections for each, _ in sections[kind]):
-        meanwhile()
+    importer.expect((kind, Request.of(each)) for kind in sections for each, _ in sections[kind])
 
     def resolved(kind: Kind, section: EntrySection, at: Location) -> list[Entry]:
         with problems.at((*at, "use")):
@@ -146,7 +133,7 @@ def load_suite(
 
 def load_report(suite: str, contents: Contents) -> ReportSection:
     """A suite's `report` section alone, checked against what a run holds. Nothing is imported."""
-    raw, problems = read_suite(find_suite(suite)), Problems()
+    raw, problems = raw_suite(suite), Problems()
     try:
         report = _ReportFile.model_validate(raw.data).report
         problems.found += contents.faults(report)

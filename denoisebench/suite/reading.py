@@ -3,7 +3,9 @@
 PyYAML follows 1.1, where `1e-3` is text, `010` is 8, `off` is false and a repeated key wins.
 """
 
+import os
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar
@@ -12,6 +14,9 @@ import yaml
 
 from denoisebench.api.errors import InputError
 from denoisebench.suite.location import Location
+from denoisebench.suite.shipped import find_suite
+
+SuiteLike = str | os.PathLike[str] | Mapping[str, Any]
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 40
@@ -35,6 +40,7 @@ class RawSuite:
     data: Any
     name: str = "suite"
     lines: dict[Location, int] = field(default_factory=dict)
+    file: Path | None = None
 
     def line_of(self, location: Location) -> int | None:
         """The line of the value at `location`, or else of the nearest value around it."""
@@ -43,6 +49,13 @@ class RawSuite:
             folded = folded[:1] + folded[2:]
         found = (self.lines.get(folded[:end]) for end in range(len(folded), -1, -1))
         return next(filter(None, found), None)
+
+
+def raw_suite(suite: SuiteLike) -> RawSuite:
+    """The contents of a file, of the shipped suite of this name, or of a mapping."""
+    if isinstance(suite, Mapping):
+        return RawSuite(dict(suite))
+    return read_suite(find_suite(os.fspath(suite)))
 
 
 def read_suite(path: Path) -> RawSuite:
@@ -68,7 +81,7 @@ def read_suite(path: Path) -> RawSuite:
         raise InputError(f"{path}:{line}: {error.reason}; save the file as UTF-8") from None
     if loader.repeats:
         raise InputError("\n".join(f"{path}:{repeat}" for repeat in dict.fromkeys(loader.repeats)))
-    return RawSuite(data, str(path), loader.lines)
+    return RawSuite(data, str(path), loader.lines, path)
 
 
 class _Loader(yaml.SafeLoader):

@@ -143,9 +143,9 @@ def test_changed_data_parameters_protocol_and_metrics_are_noticed(project):
 
 def test_a_new_version_of_a_library_or_of_what_it_requires_is_noticed(project, monkeypatch):
     assert {"scipy", "numpy"} <= {library.name for library in Libraries().behind(["skimage"])}
-    project.write("mine.py", "import scipy\ndef f(y, s):\n  return y")
+    project.write("mine.py", "import psutil\ndef f(y, s):\n  return y")
     project.run("mine.py:f", "identity")
-    project.install(monkeypatch, "scipy", "", version="99")
+    project.install(monkeypatch, "psutil", "", version="99")
     assert project.run("mine.py:f", "identity").manifest.reused == 2
 
 

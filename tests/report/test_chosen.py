@@ -9,7 +9,7 @@ import pytest
 
 import denoisebench
 from denoisebench import InputError
-from denoisebench.plan.plan import open_plan
+from denoisebench.plan.opening import open_plan
 from denoisebench.report.latex import latex_files
 from denoisebench.report.markdown import to_markdown
 from denoisebench.report.sections.outline import compose

@@ -3,7 +3,8 @@ import pytest
 
 from denoisebench import InputError
 from denoisebench.authoring.catalogue import suite_schema
-from denoisebench.plan.plan import MAX_CASES, make_plan, open_plan
+from denoisebench.plan.opening import open_plan
+from denoisebench.plan.plan import MAX_CASES, make_plan
 from denoisebench.suite.load import load_suite
 from denoisebench.suite.reading import read_suite
 from denoisebench.suite.shipped import shipped_suites

@@ -4,13 +4,11 @@ import math
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
 
-from denoisebench import FloatArray, kernel
+from denoisebench import FloatArray
 from denoisebench_plugins.models.law import Law
 from denoisebench_plugins.models.likelihood import Likelihood, groups_by_value
 from denoisebench_plugins.models.quadrature import panel_rule
-from denoisebench_plugins.models.structured.truncated_normal import truncated_normal
 
 _REACH = np.arange(-9, 11)
 """The edges of the quadrature panels around a sample, in units of σ."""
@@ -43,16 +41,21 @@ class IidModel:
 
     def posterior_mean(self, y: FloatArray, sigma: float) -> FloatArray:
         """E[x | y]: in closed form for a uniform law, and otherwise by quadrature."""
+        from denoisebench_plugins.models.structured.iid_posterior import (  # It imports Numba.
+            discrete_posterior,
+            uniform_posterior,
+        )
+
         if self.law.is_uniform:
-            evidence, mean = _uniform_posterior(y, sigma, self.law.low, self.law.high)
+            evidence, mean = uniform_posterior(y, sigma, self.law.low, self.law.high)
         else:
             evidence, mean = np.empty_like(y), np.empty_like(y)
             for chunk in np.array_split(np.argsort(y), math.ceil(y.size / _CHUNK)):
                 rule = _quadrature_rule(self.law, y[chunk], sigma)
-                evidence[chunk], mean[chunk] = _discrete_posterior(y[chunk], sigma, *rule)
+                evidence[chunk], mean[chunk] = discrete_posterior(y[chunk], sigma, *rule)
         order = np.argsort(self.atoms)
         with np.errstate(divide="ignore", over="ignore"):
-            atom_evidence, atom_mean = _discrete_posterior(
+            atom_evidence, atom_mean = discrete_posterior(
                 y, sigma, np.array(self.atoms)[order], np.log(self.weights)[order]
             )
             on_atom = 1 / (1 + np.exp(np.log(self.q0) + evidence - atom_evidence))
@@ -93,48 +96,3 @@ def _quadrature_rule(law: Law, y: FloatArray, sigma: float) -> tuple[FloatArray,
     nodes, weights = panel_rule(np.unique(np.clip(edges, law.low, law.high)), points=5)
     with np.errstate(all="ignore"):
         return nodes, np.fmax(np.log(weights) + law.distribution.logpdf(nodes), -1e300)
-
-
-@kernel
-def _uniform_posterior(
-    y: FloatArray, sigma: float, low: float, high: float
-) -> tuple[FloatArray, FloatArray]:
-    """log E exp(−(y − x)² / 2σ²) and E[x | y] for each sample, with x uniform."""
-    evidence, mean = np.empty(y.size), np.empty(y.size)
-    interior = math.log(sigma * math.sqrt(2 * math.pi) / (high - low))
-    for i in range(y.size):
-        log_mass, mean[i] = truncated_normal(y[i], sigma, low, high)
-        evidence[i] = interior + log_mass
-    return evidence, mean
-
-
-def _discrete_posterior(
-    y: FloatArray, sigma: float, nodes: FloatArray, log_masses: FloatArray
-) -> tuple[FloatArray, FloatArray]:
-    """The same as `_uniform_posterior`, for masses of at most one on ascending nodes."""
-    return _sum_outwards(y, sigma, nodes, log_masses, np.searchsorted(nodes, y))
-
-
-@kernel
-def _sum_outwards(
-    y: FloatArray, sigma: float, nodes: FloatArray, log_masses: FloatArray, above: NDArray[np.intp]
-) -> tuple[FloatArray, FloatArray]:
-    """Sum each way from the node `above` a sample, until the likelihood is negligible."""
-    evidence, mean = np.empty(y.size), np.empty(y.size)
-    for i in range(y.size):
-        peak, total, moment = -1e300, 0.0, 0.0
-        for node, step in ((above[i], 1), (above[i] - 1, -1)):
-            while 0 <= node < nodes.size:
-                fit = -0.5 * ((y[i] - nodes[node]) / sigma) ** 2
-                if fit < peak - 36:
-                    break
-                term = fit + log_masses[node]
-                if term > peak:
-                    rescale = math.exp(peak - term) if total else 0.0
-                    peak, total, moment = term, total * rescale + 1, moment * rescale + nodes[node]
-                else:
-                    weight = math.exp(term - peak)
-                    total, moment = total + weight, moment + weight * nodes[node]
-                node += step
-        evidence[i], mean[i] = peak + math.log(total), moment / total if total else 0.0
-    return evidence, mean
