@@ -159,6 +159,14 @@ def test_a_gap_can_be_expected():
     assert "the gap to the optimum as measured" in summary(run)
 
 
+def test_an_expected_gap_is_never_shown_as_a_score():
+    expect = [{"denoiser": n, "gap": True, "value": 77, "check": "none"} for n in ("b", "theirs")]
+    scores, report = {"best": 5 + ITEMS, "b": 4.5 + ITEMS}, {"tables": [{"expected": "paper"}]}
+    document = compose(make_run(scores, optimal="best", expect=expect, report=report))
+    showing = [section.title for section in document.sections if "77." in repr(section)]
+    assert showing == ["Measured against expected values"]
+
+
 def test_the_gap_is_in_decibels_when_the_metric_is_an_error():
     run = make_run({"best": 1 + ITEMS, "b": 2 + 2 * ITEMS}, optimal="best", metric=MSE)
     assert "gap to best (dB)" in summary(run)

@@ -112,7 +112,8 @@ class _Outline:
         compared = [
             verdict
             for verdict in self._verdicts
-            if not self._is_quoted(verdict) and (verdict.source, verdict.noise) not in shown
+            if not self._is_quoted(verdict)
+            if verdict.entry.gap or (verdict.source, verdict.noise) not in shown
         ]
         return expected.expected_tables(self._manifest, compared)
 
@@ -150,4 +151,6 @@ class _Outline:
 
 
 def _is_context(verdict: ExpectedValue) -> bool:
-    return verdict.outcome is Outcome.CONTEXT and verdict.entry.item is None
+    """Whether it is an average score from elsewhere, and not an item's score or a gap."""
+    entry = verdict.entry
+    return verdict.outcome is Outcome.CONTEXT and entry.item is None and not entry.gap

@@ -71,8 +71,9 @@ class Selection:
         self.scenarios = picked(section.sources, [(each.source.names, each) for each in of_noises])
         self._given: dict[tuple[object, str, str], list[ExpectedValue]] = defaultdict(list)
         for each in verdicts:
-            place = each.source, each.noise, each.level, each.entry.item
-            self._given[place, each.entry.denoiser, each.metric].append(each)
+            if not each.entry.gap:  # These tables hold scores.
+                place = each.source, each.noise, each.level, each.entry.item
+                self._given[place, each.entry.denoiser, each.metric].append(each)
 
     @cached_property
     def points(self) -> list[Point]:
