@@ -38,9 +38,15 @@ def computed(returned: Any) -> Any:
         return returned
     if hasattr(returned, "detach"):  # PyTorch and CuPy refuse to be copied unasked.
         returned = returned.detach().cpu()
+        returned = returned.float() if _is_bfloat16(returned) else returned
     elif hasattr(returned, "__cuda_array_interface__") and hasattr(returned, "get"):
         returned = returned.get()
-    return np.asarray(returned)
+    return np.asarray(returned, np.float32 if _is_bfloat16(returned) else None)
+
+
+def _is_bfloat16(array: object) -> bool:
+    """Networks often compute in this type, which NumPy lacks."""
+    return "bfloat16" in str(getattr(array, "dtype", ""))
 
 
 def as_estimate(returned: object, shape: tuple[int, ...]) -> FloatArray:

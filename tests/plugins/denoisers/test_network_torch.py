@@ -126,6 +126,13 @@ def test_a_class_takes_safetensors(net, inputs, tmp_path):
     assert_computes(denoise(path, architecture=Net, arguments={"width": 2}), net, inputs)
 
 
+def test_a_plugin_may_return_a_tensor_of_a_type_that_numpy_lacks():
+    def halved(y, sigma):
+        return torch.tensor(y, dtype=torch.bfloat16, requires_grad=True)
+
+    np.testing.assert_allclose(denoisebench.denoise(halved, Y, 0.1), Y, rtol=2**-8)
+
+
 def test_mistakes_are_named(net, tmp_path):
     state, path = net.state_dict(), tmp_path / "a.pth"
     for stored, params, message in [
