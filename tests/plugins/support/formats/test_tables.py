@@ -212,6 +212,25 @@ def test_the_block_of_numbers_is_found_and_all_around_it_is_kept(table, tmp_path
     assert after.endswith(before[before.rindex(b"3") + 1 :])
 
 
+@pytest.mark.parametrize("label", [None, "", "Summe"])
+@pytest.mark.parametrize("mean", [0, 50])
+def test_a_total_with_no_known_label_is_passed_over_and_kept(table, tmp_path, label, mean):
+    values = np.random.default_rng(0).normal(mean, 1, 30).round(5).tolist()
+    rows = [*enumerate(values), (label, round(sum(values), 5))]
+    lines = [f"{x}\n" if label is None else f"{t},{x}\n" for t, x in [("t", "x"), *rows]]
+    document = table("".join(lines), columns=["x"])
+    assert only(document) == values
+    assert document.notes == ["Passed over the total on line 32."]
+    document.write({"x": np.zeros(30)}, out := tmp_path / "out.csv")
+    assert out.read_text().endswith(f"0.0\n{lines[-1]}")
+
+
+@pytest.mark.parametrize("digits", [0, 1, 2])
+def test_a_last_sample_that_equals_the_sum_by_chance_is_a_sample(table, digits):
+    values = (np.array([3, -1, 1, -2, 1, -1, 2, -1, 2]) / 10**digits).tolist()
+    assert only(table("x\n" + "".join(f"{x}\n" for x in values))) == values
+
+
 def test_a_number_that_is_both_a_name_and_a_place_is_never_misread(table):
     scope = "x-axis,1,2\nsecond,Volt,Volt\n0,1,7\n1,2,8\n"
     assert only(table(scope, columns=["2"])) == [7, 8]

@@ -16,6 +16,7 @@ from denoisebench_plugins.support.formats.rounding import rounded
 from denoisebench_plugins.support.formats.tables.block import Table
 from denoisebench_plugins.support.formats.tables.cells import QUANTITY, Decimal, is_missing, parse
 from denoisebench_plugins.support.formats.tables.delimiters import with_cells
+from denoisebench_plugins.support.formats.tables.totals import ends_in_total
 
 MAX_BYTES = 100_000_000
 _MARK = "\ufeff"
@@ -32,6 +33,10 @@ def read(path: Path, options: Options) -> DataFile:
         table.rows, table.spans, table.numeric = [(c,) for c in row], table.spans * len(row), [0]
     places = {_title(table, at): at for at in _pick(table, options)}
     columns = {name: _read_column(table, at, options) for name, at in places.items()}
+    notes = []
+    if any(ends_in_total(table.rows, values) for values, _ in columns.values()):
+        notes = [f"Passed over the total on line {table.spans[-1][0] + 1}."]
+        columns = {name: (values[:-1], decimal) for name, (values, decimal) in columns.items()}
 
     parts = {
         name: Part(values.copy, step=1.0 if _is_whole(values) else 0.0)
@@ -52,7 +57,7 @@ def read(path: Path, options: Options) -> DataFile:
         return []
 
     suffixes = list(dict.fromkeys([path.suffix.lower(), *TABLES]))
-    return DataFile(parts, save, suffixes, suffixes, default_depth="float")
+    return DataFile(parts, save, suffixes, suffixes, notes, default_depth="float")
 
 
 def read_matrix(path: Path) -> FloatArray:
