@@ -1,9 +1,8 @@
 """Intervals for scores that were estimated with no clean data. `Risk` names their errors."""
 
-import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,13 +34,16 @@ class Risks:
 
     @classmethod
     def of(
-        cls, texts: Iterable[str], places: tuple[NDArray[np.intp], ...], shape: tuple[int, ...]
+        cls,
+        records: Iterable[Mapping[str, Any]],
+        places: tuple[NDArray[np.intp], ...],
+        shape: tuple[int, ...],
     ) -> Self:
         """From the column `risk_estimate`, and the indices of its rows."""
         arrays = {field.name: np.full(shape, np.nan) for field in fields(cls)}
         arrays["random_errors"] = np.full((*shape, REGIONS), np.nan)
-        for text, *place in zip(texts, *places, strict=True):
-            if "mse" in (stored := json.loads(text or "{}")):
+        for stored, *place in zip(records, *places, strict=True):
+            if "mse" in stored:
                 risk = Risk(**{field.name: stored[field.name] for field in fields(Risk)})
                 for name, array in arrays.items():
                     array[*place] = getattr(risk, name)

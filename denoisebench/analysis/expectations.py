@@ -66,7 +66,7 @@ def verdicts(run: Run) -> list[ExpectedValue]:
 
 def judge(manifest: Manifest, scores: Sequence[Scores]) -> list[ExpectedValue]:
     """As `verdicts`, from scores that are tabulated already."""
-    scenarios: dict[tuple[str, str], Scores] = {(s.source.label, s.noise): s for s in scores}
+    scenarios: dict[tuple[str, str], Scores] = {(s.source.name, s.noise): s for s in scores}
     noises = {noise.name: noise.levels for noise in manifest.noises} or {REAL_NOISE: [0]}
     absent = [entry.label for entry in manifest.left_out if entry.kind == "source"]
     found = []

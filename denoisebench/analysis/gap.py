@@ -66,7 +66,7 @@ def _unsuitability(standing: Standing) -> tuple[bool, bool, bool]:
 
 
 def _excess(scores: Scores, method: str) -> FloatArray:
-    here = method, scores.source.label, scores.noise
+    here = method, scores.source.name, scores.noise
     found = {
         each.level: each.excess
         for each in scores.manifest.excesses

@@ -41,6 +41,8 @@ class Scores:
     seconds: FloatArray
     """Each method's median time for a case; NaN if it has none, or is not timed."""
     standings: Mapping[str, Standing]
+    risk_estimates: Mapping[tuple[str, str], dict[str, Any]]
+    """With no clean data, what the results keep of each case's risk, by method and item."""
 
     @property
     def ranking(self) -> Standing:
@@ -56,12 +58,6 @@ class Scores:
         record = self.manifest.noise_named(self.noise)
         return record.names if record else [self.noise]
 
-    @cached_property
-    def risk_estimates(self) -> dict[tuple[str, str], dict[str, Any]]:
-        """With no clean data, what the results keep of each case's risk, by method and item."""
-        rows = (row for row in self.rows if row.risk_estimate)
-        return {(row.method, row.item): json.loads(row.risk_estimate) for row in rows}
-
     def rows_of(self, method: int, level: int, item: int) -> Sequence[Row]:
         """The rows of one method on one item, with the scores that a failure elsewhere hides."""
         key = self.methods[method].name, self.levels[level], self.items[item]
@@ -74,7 +70,7 @@ class Scores:
     @cached_property
     def told(self) -> list[ToldRecord]:
         """What its methods were told of the noise."""
-        here = self.source.label, self.noise
+        here = self.source.name, self.noise
         return [each for each in self.manifest.told if (each.source, each.noise) == here]
 
 
@@ -82,7 +78,7 @@ def tabulate(run: Run) -> list[Scores]:
     """Arrange a run's rows by scenario."""
     unreliable = {row.method for row in run.broken}
     reliable = np.array([method.name not in unreliable for method in run.manifest.methods])
-    sources = {source.label: source for source in run.manifest.sources}
+    sources = {source.name: source for source in run.manifest.sources}
     return [
         _scores(run, sources[label], noise, rows, reliable)
         for (label, noise), rows in grouped(run.rows, "source", "noise").items()
@@ -123,9 +119,12 @@ def _scores(
         synthetic=source.synthetic,
         average=run.manifest.protocol.average,
     )
-    standings, risks = {}, None
+    standings, risks, risk_estimates = {}, None, {}
     if source.estimated:
-        risks = Risks.of((row.risk_estimate for row in rows), (method, level, item, repeat), shape)
+        stored = [json.loads(row.risk_estimate or "{}") for row in rows]
+        risks = Risks.of(stored, (method, level, item, repeat), shape)
+        pairs = zip(rows, stored, strict=True)
+        risk_estimates = {(row.method, row.item): each for row, each in pairs if each}
     for metric in run.manifest.metrics:
         cases = spread(np.where(ok, [row.scores[metric.name] for row in rows], np.nan))
         cases[failed] = np.nan
@@ -144,6 +143,7 @@ def _scores(
         skipped=skipped,
         seconds=np.array(seconds),
         standings=standings,
+        risk_estimates=risk_estimates,
     )
 
 

@@ -73,13 +73,15 @@ def component(
     Args:
         accepts: The layouts of data that it handles. It is skipped on the others.
             By default, all but `"volume"`.
-        tune: For each tunable parameter of a denoiser, a `Range` or a list of choices.
+        tune: For each tunable parameter of a denoiser, a `Range` or a list of choices:
+            numbers, text or tuples of them.
         train: What `fit` learns from when a suite names nothing: fresh draws from the scored
             `"source"`, a source entry as in a suite, or nothing if fitting is `"optional"`.
-        optimal: The denoiser is the posterior mean, so reports measure the others against it.
+        optimal: The denoiser is the posterior mean, so reports measure the others against it
+            wherever it is told the true noise model. One that samples returns an `Approximation`.
         timed: False if the time that a call takes says nothing about the method.
         better: Whether a `"higher"` or a `"lower"` value of a metric is better.
-        unit: A metric's unit, such as `"dB"`.
+        unit: A metric's unit, such as `"dB"`, which also selects the gate's tolerances.
         citation: The work to cite.
         terms: The terms of use of a source's data, or of a wrapped package.
         prepare: Called while a suite is read, with those parameters that it names, to download

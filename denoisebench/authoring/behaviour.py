@@ -9,9 +9,9 @@ import numpy as np
 
 from denoisebench.api.arrays import FloatArray
 from denoisebench.api.errors import Skip
+from denoisebench.authoring.check_result import CheckResult, Fault, Remark, attempt
 from denoisebench.authoring.families import ODD, TINY, noise_models
 from denoisebench.authoring.harness import SIGMA, Harness, noisy
-from denoisebench.authoring.outcomes import CheckResult, Fault, Remark, attempt
 
 _OFFSET = 100.0
 _UINT8_PERIOD = 256 / 255

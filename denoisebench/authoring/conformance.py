@@ -8,9 +8,9 @@ from typing import Any
 from denoisebench.api.errors import InputError, did_you_mean
 from denoisebench.api.traits import KINDS, Kind, Range
 from denoisebench.authoring.behaviour import behaviour
+from denoisebench.authoring.check_result import CheckResult, Fault, attempt
 from denoisebench.authoring.families import Family, modelled_families, plain_families
 from denoisebench.authoring.harness import SIGMA, Harness
-from denoisebench.authoring.outcomes import CheckResult, Fault, attempt
 from denoisebench.authoring.source_checks import source_checks
 from denoisebench.components.component import Component, Target
 from denoisebench.components.params import check_params
@@ -40,8 +40,8 @@ def check(
     """
     __tracebackhide__ = True  # pytest shows the author's test, not this function.
     for loaded in components_of(component, kind, params or {}):
-        found = outcomes(loaded, params or {}, model)
-        if failures := [f"  {outcome}" for outcome in found if outcome.status == "fail"]:
+        found = check_results(loaded, params or {}, model)
+        if failures := [f"  {result}" for result in found if result.status == "fail"]:
             raise AssertionError("\n".join([f"{loaded.name} does not conform:", *failures]))
 
 
@@ -60,10 +60,10 @@ def components_of(use: Target, kind: Kind | None, params: Mapping[str, Any]) -> 
     return [each for each in found if params.keys() <= each.parameters.keys()] or found
 
 
-def outcomes(
+def check_results(
     component: Component, params: Mapping[str, Any], model: object = None
 ) -> Iterator[CheckResult]:
-    """Run each check in this process, and give its outcome as soon as it is known."""
+    """Run each check in this process, and give its result as soon as it is known."""
     values = check_params(component, params, Path.cwd()).or_raise()
     component.prepare(values)
     if component.kind == "source":
@@ -74,9 +74,9 @@ def outcomes(
     ran = False
     for group in (_families(component, model), _large_families(component, model)):
         for data, families in group:
-            for outcome in behaviour(data, [Harness(component, values, each) for each in families]):
-                ran = ran or outcome.status != "skip"
-                yield outcome
+            for result in behaviour(data, [Harness(component, values, each) for each in families]):
+                ran = ran or result.status != "skip"
+                yield result
         if ran:
             return
     advice = "If it needs a model of its own, pass one: denoisebench.check(..., model=...)"

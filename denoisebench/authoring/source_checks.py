@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from denoisebench.authoring.outcomes import CheckResult, Fault, Remark, attempt
+from denoisebench.authoring.check_result import CheckResult, Fault, Remark, attempt
 from denoisebench.components.component import Component
 from denoisebench.evaluation.sample import Item
 from denoisebench.plan.sources import Source, Summary

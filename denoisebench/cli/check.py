@@ -15,7 +15,7 @@ from denoisebench.api.errors import ExitCode
 from denoisebench.api.traits import KINDS, Kind
 
 if TYPE_CHECKING:
-    from denoisebench.authoring.outcomes import CheckResult
+    from denoisebench.authoring.check_result import CheckResult
 
 _COLOURS = {"pass": "green", "note": "yellow", "skip": None, "fail": "red"}
 _PRINTED_LINES = 10
@@ -35,17 +35,17 @@ def check(ctx: click.Context, component: str, kind: Kind | None, settings: tuple
 
     COMPONENT is a registered name, package:name or file.py:name. Exits with 1 if a check fails.
     """
-    from denoisebench.authoring.conformance import components_of, outcomes
+    from denoisebench.authoring.conformance import check_results, components_of
     from denoisebench.report.escape import plain
 
     params, failed = dict(map(_setting, settings)), False
     for loaded in components_of(component, kind, params):
         tally: Counter[str] = Counter()
-        for outcome, printed in _captured(outcomes(loaded, params)):
-            tally[outcome.status] += 1
-            status = click.style(outcome.status, fg=_COLOURS[outcome.status])
-            click.echo(f"{status}  {plain(str(outcome))}")
-            for line in printed[-_PRINTED_LINES:] if outcome.status == "fail" else ():
+        for result, printed in _captured(check_results(loaded, params)):
+            tally[result.status] += 1
+            status = click.style(result.status, fg=_COLOURS[result.status])
+            click.echo(f"{status}  {plain(str(result))}")
+            for line in printed[-_PRINTED_LINES:] if result.status == "fail" else ():
                 click.echo(f"      printed: {plain(line)}")
         counts = ", ".join(f"{tally[status]} {status}" for status in _COLOURS if tally[status])
         verdict = "does not conform" if tally["fail"] else "conforms"
@@ -55,16 +55,16 @@ def check(ctx: click.Context, component: str, kind: Kind | None, settings: tuple
 
 
 def _captured(checks: Iterator[CheckResult]) -> Iterator[tuple[CheckResult, list[str]]]:
-    """Each outcome, with the lines that the component printed on the way to it."""
+    """Each result, with the lines that the component printed on the way to it."""
     # A real file, since a component may ask the stream for its descriptor or its buffer.
     with TemporaryFile("w+", encoding="utf-8", errors="replace") as log:
         while True:
             with redirect_stdout(log), redirect_stderr(log):
-                outcome = next(checks, None)
-            if outcome is None:
+                result = next(checks, None)
+            if result is None:
                 return
             log.seek(0)
-            yield outcome, log.readlines()
+            yield result, log.readlines()
             log.seek(0)
             log.truncate()
 

@@ -98,19 +98,20 @@ def _manifest(runs: Sequence[Run], name: str) -> Manifest:
 def _pinned(run: Run, noises: dict[str, dict[str, Any]]) -> Iterator[Expectation]:
     """A run's expected values, with what they leave unsaid filled in, so that none can spread."""
     for entry in run.manifest.expect:
-        grids = [
-            grid
-            for grid in run.contents.grids
-            if entry.source in (None, grid.source[0]) and entry.noise in (None, grid.noise[0])
+        scenarios = [
+            scenario
+            for scenario in run.contents.scenarios
+            if entry.source in (None, scenario.source.name)
+            and entry.noise in (None, scenario.noise.name)
         ]
         metric = {"metric": entry.metric or run.manifest.metrics[0].name}
-        if not grids:  # Its source was left out.
+        if not scenarios:  # Its source was left out.
             yield entry.model_copy(update=metric)
-        for grid in grids:
-            place: dict[str, Any] = {"source": grid.source[0], "noise": grid.noise[0]}
-            levels = noises.get(grid.noise[0], {}).get("levels", grid.levels)
-            if entry.is_at_every_level and len(levels) > len(grid.levels):
-                place |= {"value": None, "values": dict.fromkeys(grid.levels, entry.value)}
+        for scenario in scenarios:
+            place: dict[str, Any] = {"source": scenario.source.name, "noise": scenario.noise.name}
+            levels = noises.get(scenario.noise.name, {}).get("levels", scenario.levels)
+            if entry.is_at_every_level and len(levels) > len(scenario.levels):
+                place |= {"value": None, "values": dict.fromkeys(scenario.levels, entry.value)}
             yield entry.model_copy(update=metric | place)
 
 

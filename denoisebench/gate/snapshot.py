@@ -155,7 +155,7 @@ def _items(manifest: Manifest) -> Iterator[StoredItem]:
     for source in manifest.sources:
         for name, item in source.items.items():
             hashes = {"checksum": significant(item.checksum, 13), "sha256": item.sha256[:16]}
-            yield StoredItem.model_validate(dict(item, source=source.label, item=name) | hashes)
+            yield StoredItem.model_validate(dict(item, source=source.name, item=name) | hashes)
 
 
 def _fields(record: BaseModel, model: type[Stored]) -> Any:

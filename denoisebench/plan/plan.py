@@ -65,7 +65,7 @@ class Plan:
     def contents(self) -> Contents:
         """All that the suite's `report` can name."""
         return Contents(
-            [scenario.outline for scenario in self.scenarios],
+            [scenario.contents for scenario in self.scenarios],
             {name for each in self.denoisers for name in (each.name, each.label)},
             {each.denoiser for each in self.suite.settings.expect},
             [metric.name for metric in self.suite.metrics],
@@ -75,11 +75,11 @@ class Plan:
     @cached_property
     def shown(self) -> dict[Spot, Crop | None]:
         """The samples that the report shows, each with a box around all its crops, if any."""
-        grids = self.contents.grids
-        unasked = (locate(FigureSection(), [grid]) for grid in grids[:MAX_PREVIEWS])
+        scenarios = self.contents.scenarios
+        unasked = (locate(FigureSection(), [scenario]) for scenario in scenarios[:MAX_PREVIEWS])
         boxes: dict[Spot, Crop | None] = dict.fromkeys(filter(None, unasked))
         for figure in self.suite.settings.report.figures:
-            if spot := locate(figure, grids):
+            if spot := locate(figure, scenarios):
                 box, crop = boxes.get(spot), figure.crop
                 boxes[spot] = box.around(crop) if box and crop else box or crop
         return boxes

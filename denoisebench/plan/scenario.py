@@ -10,7 +10,7 @@ from denoisebench.api.errors import InputError
 from denoisebench.evaluation.sample import Coordinates, Protocol
 from denoisebench.evaluation.seeds import seed_of
 from denoisebench.plan.sources import Source, Summary
-from denoisebench.suite.contents import Grid
+from denoisebench.suite.contents import REAL_NOISE_NAMES, Names, ScenarioContents
 from denoisebench.suite.load import Noise
 
 
@@ -34,11 +34,12 @@ class Scenario:
         return len(self.source.names) * len(self.levels) * self.repeats
 
     @property
-    def outline(self) -> Grid:
+    def contents(self) -> ScenarioContents:
         """Its names, items and levels, as plain data."""
-        noise = (self.noise.entry.name, self.noise.entry.label) if self.noise else (REAL_NOISE,)
+        source, noise = self.source.entry, self.noise and self.noise.entry
+        noise_names = Names(noise.name, noise.label) if noise else REAL_NOISE_NAMES
         shapes = {name: item.shape for name, item in self.source.summaries.items()}
-        return Grid((self.source.name, self.source.entry.label), noise, shapes, self.levels)
+        return ScenarioContents(Names(source.name, source.label), noise_names, shapes, self.levels)
 
     def grid(self) -> Iterator[Coordinates]:
         """Its samples, in the order of the results: by item, then level, then repeat."""

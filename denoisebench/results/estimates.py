@@ -27,9 +27,9 @@ class EstimateFiles:
     """Names a plan's estimates, as in `estimates/SOURCE/NOISE_LEVEL_REPEAT/METHOD/ITEM.npy`."""
 
     def __init__(self, plan: Plan) -> None:
-        self._plan, grids = plan, plan.contents.grids
-        self._sources = _file_names(grid.source[0] for grid in grids)
-        self._noises = _file_names(grid.noise[0] for grid in grids)
+        self._plan, scenarios = plan, plan.contents.scenarios
+        self._sources = _file_names(scenario.source.name for scenario in scenarios)
+        self._noises = _file_names(scenario.noise.name for scenario in scenarios)
         self._methods = _file_names(each.name for each in plan.denoisers)
         self._items = {source.name: _file_names(source.names) for source in plan.sources}
 

@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple, Self
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from denoisebench.api.traits import Direction, Layout
+from denoisebench.suite.contents import Names
 from denoisebench.suite.entry import TuningMode
 from denoisebench.suite.report import ReportSection
 from denoisebench.suite.schema import Expectation, LevelScale, ProtocolSection
@@ -33,9 +34,8 @@ class EntryRecord(BaseModel):
     """The name that the suite's `report` gives it, if any."""
 
     @property
-    def names(self) -> tuple[str, str]:
-        """What a suite may call it: its name, or the label of its whole sweep."""
-        return self.name, self.sweep_label
+    def names(self) -> Names:
+        return Names(self.name, self.sweep_label)
 
     @property
     def sweep_label(self) -> str:

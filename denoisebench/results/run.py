@@ -13,7 +13,7 @@ from denoisebench.api.arrays import FloatArray
 from denoisebench.api.errors import BROKEN
 from denoisebench.results.manifest import Manifest
 from denoisebench.results.row import Row, columns_of, grouped
-from denoisebench.suite.contents import Contents, Grid, Spot
+from denoisebench.suite.contents import REAL_NOISE_NAMES, Contents, ScenarioContents, Spot
 from denoisebench.suite.crop import Crop
 
 if TYPE_CHECKING:
@@ -73,14 +73,15 @@ class Run:
     @property
     def contents(self) -> Contents:
         """All that a suite's `report` can name."""
-        manifest, grids = self.manifest, []
+        manifest, scenarios = self.manifest, []
         for (name, noise), rows in grouped(self.rows, "source", "noise").items():
             source, added = manifest.source_named(name), manifest.noise_named(noise)
             shapes = {item: record.shape for item, record in source.items.items()}
+            noise_names = added.names if added else REAL_NOISE_NAMES
             levels = list(grouped(rows, "level"))
-            grids.append(Grid(source.names, added.names if added else [noise], shapes, levels))
+            scenarios.append(ScenarioContents(source.names, noise_names, shapes, levels))
         return Contents(
-            grids,
+            scenarios,
             {name for each in manifest.methods for name in each.names},
             {each.denoiser for each in manifest.expect},
             [metric.name for metric in manifest.metrics],

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from denoisebench.api.columns import REAL_NOISE
 from denoisebench.api.errors import did_you_mean
 from denoisebench.api.layouts import spatial_axes
 from denoisebench.suite.fields import as_list
@@ -12,11 +13,21 @@ from denoisebench.suite.report import DIMENSIONS, FLOATS, FigureSection, ReportS
 _KINDS = ("source", "noise", "item", "level", "denoiser", "metric")
 
 
-class Grid(NamedTuple):
-    """A scenario's items and levels. Its source and noise each have a name and a sweep's label."""
+class Names(NamedTuple):
+    """What a suite may call an entry: its own name, or the label of its whole sweep."""
 
-    source: Sequence[str]
-    noise: Sequence[str]
+    name: str
+    label: str
+
+
+REAL_NOISE_NAMES = Names(REAL_NOISE, REAL_NOISE)
+
+
+class ScenarioContents(NamedTuple):
+    """A scenario's names, items and levels."""
+
+    source: Names
+    noise: Names
     shapes: Mapping[str, tuple[int, ...]]
     """By item."""
     levels: Sequence[float]
@@ -31,21 +42,21 @@ class Spot(NamedTuple):
     level: float
 
 
-def locate(figure: FigureSection, grids: Sequence[Grid]) -> Spot | None:
+def locate(figure: FigureSection, scenarios: Sequence[ScenarioContents]) -> Spot | None:
     """The first sample that agrees with all that a figure names."""
-    for source, noise, shapes, levels in grids:
+    for source, noise, shapes, levels in scenarios:
         item = figure.item or next(iter(shapes))
         level = sorted(levels)[len(levels) // 2] if figure.level is None else figure.level
         is_named = figure.source in (None, *source) and figure.noise in (None, *noise)
         if is_named and item in shapes and level in levels:
-            return Spot(source[0], noise[0], item, level)
+            return Spot(source.name, noise.name, item, level)
     return None
 
 
 class Contents(NamedTuple):
     """All that a `report:` section can name."""
 
-    grids: Sequence[Grid]
+    scenarios: Sequence[ScenarioContents]
     denoisers: Collection[str]
     quoted: Collection[str]
     metrics: Collection[str]
@@ -68,19 +79,19 @@ class Contents(NamedTuple):
         for index, figure in enumerate(report.figures):
             if ("figures", index) in misnamed:
                 continue
-            if spot := locate(figure, self.grids):
+            if spot := locate(figure, self.scenarios):
                 if fault := self._crop_fault(figure, spot):
                     yield ("report", "figures", index, "crop"), fault
             elif not lacks_source:
                 yield ("report", "figures", index), "no case has this source, noise, item and level"
         for index, table in enumerate(report.tables):
-            grids = [
-                grid
-                for grid in self.grids
-                if _any_of(table.sources, grid.source) and _any_of(table.noises, grid.noise)
-                if _any_of(table.items, grid.shapes) and _any_of(table.levels, grid.levels)
+            scenarios = [
+                scenario
+                for scenario in self.scenarios
+                if _any_of(table.sources, scenario.source) and _any_of(table.noises, scenario.noise)
+                if _any_of(table.items, scenario.shapes) and _any_of(table.levels, scenario.levels)
             ]
-            if not (grids or lacks_source or ("tables", index) in misnamed):
+            if not (scenarios or lacks_source or ("tables", index) in misnamed):
                 yield (
                     ("report", "tables", index),
                     "no case has these sources, noises, items and levels",
@@ -88,9 +99,9 @@ class Contents(NamedTuple):
 
     def _known(self) -> dict[str, set[Any]]:
         known: dict[str, set[Any]] = {
-            "source": {name for grid in self.grids for name in grid.source},
-            "noise": {name for grid in self.grids for name in grid.noise},
-            "item": {name for grid in self.grids for name in grid.shapes},
+            "source": {name for scenario in self.scenarios for name in scenario.source},
+            "noise": {name for scenario in self.scenarios for name in scenario.noise},
+            "item": {name for scenario in self.scenarios for name in scenario.shapes},
             "denoiser": set(self.denoisers),
             "metric": set(self.metrics),
         }
@@ -98,12 +109,16 @@ class Contents(NamedTuple):
             known[kind].add(label)
         known["row"] = known["denoiser"] | set(self.quoted)
         known["name"] = {*DIMENSIONS, "time", "average"}.union(*known.values())
-        return known | {"level": {level for grid in self.grids for level in grid.levels}}
+        return known | {"level": {level for each in self.scenarios for level in each.levels}}
 
     def _crop_fault(self, figure: FigureSection, spot: Spot) -> str | None:
         if (crop := figure.crop) is None:
             return None
-        shape = next(grid.shapes[spot.item] for grid in self.grids if grid.source[0] == spot.source)
+        shape = next(
+            scenario.shapes[spot.item]
+            for scenario in self.scenarios
+            if scenario.source.name == spot.source
+        )
         if len(spatial_axes(shape)) != 2:
             return f"{spot.item} is not an image, so it takes no crop"
         if crop.top + crop.height > shape[0] or crop.left + crop.width > shape[1]:

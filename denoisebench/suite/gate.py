@@ -3,15 +3,13 @@
 from typing import Annotated, Any, Self
 
 from pydantic import (
-    BaseModel,
-    ConfigDict,
     Field,
     ValidatorFunctionWrapHandler,
     WrapValidator,
     model_validator,
 )
 
-_CONFIG = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+from denoisebench.suite.fields import BaseSection
 
 
 def _one_message(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
@@ -31,10 +29,8 @@ Allowance = Annotated[
 """A loss in the metric's own unit or, as in `"0.5%"`, as a share of the baseline's score."""
 
 
-class Tolerance(BaseModel):
+class Tolerance(BaseSection):
     """The loss that still passes: a number in the metric's unit, or a percentage such as `0.5%`."""
-
-    model_config = _CONFIG
 
     metric: str | None = None
     """The metric that this applies to; by default, all of them."""
@@ -52,10 +48,8 @@ class Tolerance(BaseModel):
         return self
 
 
-class Gate(BaseModel):
+class Gate(BaseSection):
     """How `run --baseline` and `compare` judge this suite's runs."""
-
-    model_config = _CONFIG
 
     tolerances: list[Tolerance] = []
     """Where several apply, one that names the denoiser wins, then one that names the metric."""

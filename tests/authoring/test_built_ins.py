@@ -3,7 +3,7 @@ import pytest
 
 from denoisebench import Unavailable
 from denoisebench.api.traits import KINDS
-from denoisebench.authoring.conformance import outcomes
+from denoisebench.authoring.conformance import check_results
 from denoisebench.components.registry import Registry
 from denoisebench.direct import find
 
@@ -31,7 +31,7 @@ def test_conforms(kind, name, tmp_path, request):
     params = {"files": {"path": file}, "pairs": {"clean": file, "noisy": other}}
     params["noisy"] = {"path": other}
     try:
-        found = list(outcomes(find(kind, name), params.get(name, {})))
+        found = list(check_results(find(kind, name), params.get(name, {})))
     except Unavailable as error:
         if name not in DOWNLOADED:
             raise

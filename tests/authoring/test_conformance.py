@@ -5,7 +5,7 @@ import pytest
 from scipy.ndimage import gaussian_filter
 
 from denoisebench import InputError, Range, Skip, Synthetic, check, component
-from denoisebench.authoring.conformance import outcomes
+from denoisebench.authoring.conformance import check_results
 from denoisebench.direct import find
 from tests.gate.bench import cli
 
@@ -119,7 +119,7 @@ def test_a_fault_is_named(kind, faulty, message):
 
 
 def statuses(denoiser, model=None):
-    found = outcomes(find("denoiser", denoiser), {}, model)
+    found = check_results(find("denoiser", denoiser), {}, model)
     return {(o.status, o.check) for o in found if o.status != "pass"}
 
 
@@ -140,7 +140,7 @@ def test_a_cast_after_clipping_does_not_wrap():
 
 def test_refusing_no_noise_or_a_few_samples_draws_a_note():
     assert statuses(lambda y, sigma: blur(y, sigma) * (sigma / sigma)) == {("note", "sigma of 0")}
-    unusual = [o for o in outcomes(find("denoiser", fussy), {}) if o.status != "pass"]
+    unusual = [o for o in check_results(find("denoiser", fussy), {}) if o.status != "pass"]
     assert {(o.status, o.check[:9]) for o in unusual} == {("note", "tiny size")}
     assert all("too small" in o.message and "conformance.py, line" in o.message for o in unusual)
 

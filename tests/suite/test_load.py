@@ -89,10 +89,12 @@ def test_bad_suites_are_refused_by_cause(project, sections, cause):
 def test_letter_case_and_single_values_are_taken_as_meant(project):
     text = (
         "Sources: waves.py:waves\nNOISE: {Sigma: 0.1}\ndenoisers: Identity\nmetrics: MSE\nexpect:"
+        "\nGate: {Slowdown: 2}"
     )
     suite = load_suite(project.write("typed.yaml", text))
     assert (suite.name, suite.settings.noise[0].levels) == ("typed", [0.1])
     assert [suite.denoisers[0].name, suite.metrics[0].name] == ["identity", "mse"]
+    assert suite.settings.gate.slowdown == 2
 
 
 def test_a_sweep_keeps_the_label_and_names_each_point(project):

@@ -79,7 +79,7 @@ def problems(run: Run) -> Iterator[Statement]:
     if run.tracebacks:
         yield Statement(f"in the run folder's failures/, {listed(run.tracebacks, 3)}", "Tracebacks")
     for source in manifest.sources:
-        yield from (Statement(note, lead=source.label) for note in source.notes)
+        yield from (Statement(note, lead=source.name) for note in source.notes)
     yield from (Statement(note, lead="Note") for note in manifest.notes)
 
 

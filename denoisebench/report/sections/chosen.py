@@ -33,9 +33,9 @@ def untabled(run: Run, scenarios: Sequence[Scores]) -> list[Scores]:
 
 def chosen_figures(run: Run) -> Iterator[Block]:
     """The suite's visual comparisons."""
-    previews, grids = {each.spot: each for each in run.previews}, run.contents.grids
+    previews, scenarios = {each.spot: each for each in run.previews}, run.contents.scenarios
     for number, section in enumerate(run.manifest.report.figures, 1):
-        if (spot := locate(section, grids)) is None:  # Its source was left out.
+        if (spot := locate(section, scenarios)) is None:  # Its source was left out.
             continue
         if spot in previews and holds_crop(previews[spot], section):
             yield comparison_figure(run, previews[spot], section)
@@ -46,8 +46,8 @@ def chosen_figures(run: Run) -> Iterator[Block]:
 
 def unasked_figures(run: Run) -> Iterator[Figure]:
     """The previews that are not among the suite's figures."""
-    grids = run.contents.grids
-    chosen = {locate(each, grids) for each in run.manifest.report.figures}
+    scenarios = run.contents.scenarios
+    chosen = {locate(each, scenarios) for each in run.manifest.report.figures}
     return (
         comparison_figure(run, each, UNASKED) for each in run.previews if each.spot not in chosen
     )

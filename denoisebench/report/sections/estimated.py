@@ -21,7 +21,7 @@ def already_noisy(manifest: Manifest) -> Iterator[Statement]:
     for source in manifest.sources:
         if source.own_sigma:
             yield Statement(
-                f"{source.label} seems to be noisy already, with a σ of about "
+                f"{source.name} seems to be noisy already, with a σ of about "
                 f"{wording.compact(source.own_sigma, 2)}. Scoring against it rewards a denoiser "
                 "for keeping that noise, and can reverse the ranking. Use the source `noisy`, "
                 "which needs no clean data.",

@@ -146,7 +146,7 @@ class _Outline:
         return _is_context(verdict) and verdict.entry.denoiser not in self._measured
 
     def _on(self, scores: Scores, standing: Standing) -> list[ExpectedValue]:
-        place = scores.source.label, scores.noise, standing.metric.name
+        place = scores.source.name, scores.noise, standing.metric.name
         return [each for each in self._verdicts if (each.source, each.noise, each.metric) == place]
 
 

@@ -28,7 +28,7 @@ def tuning_table(scores: Scores) -> Table | None:
     bounded = {
         (b.method, b.parameter, b.level)
         for b in scores.manifest.bounds
-        if (b.source, b.noise) == (scores.source.label, scores.noise)
+        if (b.source, b.noise) == (scores.source.name, scores.noise)
     }
     for method, level, params in grouped(tuned, "method", "level", "params"):
         for name, value in json.loads(params).items():

@@ -142,7 +142,7 @@ def scenario_name(manifest: Manifest, source: str, noise: str) -> str:
 
 def title(scores: Scores) -> str:
     """As `scenario_name`, for these scores."""
-    return scenario_name(scores.manifest, scores.source.label, scores.noise)
+    return scenario_name(scores.manifest, scores.source.name, scores.noise)
 
 
 def level_name(manifest: Manifest, noise: str, *levels: float) -> str:

@@ -55,8 +55,8 @@ class Network:
         sigma_input: How it takes σ: not at all, as a second input that is a `scalar` or a `map` of
             the image's size, or as one more `channel`.
         output: What it returns: the `estimate`, the `noise` to subtract, or a `correction` to add.
-        multiple: Each side is padded to a multiple of this.
-        padding: How that is filled.
+        multiple: Each side is padded at its end, to a multiple of this.
+        padding: How that is filled; `constant` is with zeros.
         tile: The longest side that it is given. By default, the whole image, or the size that the
             model declares.
         overlap: The context on each side of a tile, whose output is dropped. By default, an eighth

@@ -7,7 +7,7 @@ import numpy as np
 
 from denoisebench import LAYOUTS, FloatArray, InputError, component, spatial_axes
 from denoisebench_plugins.support.datasets.outputs import NamedOutputs
-from denoisebench_plugins.support.formats.document import FileLayout, Options
+from denoisebench_plugins.support.formats.data_file import FileLayout, ReadOptions
 from denoisebench_plugins.support.formats.exchange import tag_of, tags_in
 from denoisebench_plugins.support.formats.finding import find_files
 from denoisebench_plugins.support.formats.reading import read
@@ -61,16 +61,16 @@ class Precomputed:
 
 def _read_estimate(file: Path, y: FloatArray) -> FloatArray:
     layout: FileLayout = ("signal", "image", "volume")[len(spatial_axes(y.shape)) - 1]
-    document = read(file, Options(layout=layout))
-    if document.notes:  # An array was passed over, and a smooth estimate can look like an axis.
-        document = read(file, Options(["estimate"], layout=layout))
-    if len(document.parts) > 1 and "estimate" not in document.parts:
-        raise InputError(f"{file}: it holds {', '.join(document.parts)}; name one `estimate`")
-    estimate = document.parts.get("estimate", next(iter(document.parts.values())))
+    data_file = read(file, ReadOptions(layout=layout))
+    if data_file.notes:  # An array was passed over, and a smooth estimate can look like an axis.
+        data_file = read(file, ReadOptions(["estimate"], layout=layout))
+    if len(data_file.parts) > 1 and "estimate" not in data_file.parts:
+        raise InputError(f"{file}: it holds {', '.join(data_file.parts)}; name one `estimate`")
+    estimate = data_file.parts.get("estimate", next(iter(data_file.parts.values())))
     if estimate.squeeze().shape != y.squeeze().shape:
         raise InputError(f"{file}: expected the shape {y.shape}, not {estimate.shape}")
-    if y.ndim > 1 and document.value_range:
-        estimate = estimate / document.value_range[1]
+    if y.ndim > 1 and data_file.value_range:
+        estimate = estimate / data_file.value_range[1]
     elif y.ndim > 1 and np.abs(estimate).mean() > 10 * max(np.abs(y).max(), 0.5):
         raise InputError(f"{file}: it reaches {estimate.max():g}, but images run from 0 to 1")
     return estimate.reshape(y.shape)

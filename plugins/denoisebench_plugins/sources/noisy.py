@@ -9,7 +9,7 @@ from denoisebench import Dataset, FloatArray, InputError, Noisy
 from denoisebench_plugins.support.datasets.cutting import Cutter, checked_sigma
 from denoisebench_plugins.support.datasets.file_options import FileOptions, with_file_options
 from denoisebench_plugins.support.datasets.matching import matched
-from denoisebench_plugins.support.formats.document import Options
+from denoisebench_plugins.support.formats.data_file import ReadOptions
 from denoisebench_plugins.support.formats.finding import find_files
 
 _MOST_CAPTURES = 100
@@ -49,7 +49,7 @@ def noisy(
     return Cutter(options, is_noisy=True).dataset(groups, make_item, passed_over)
 
 
-def _captures_of(file: Path, named: Path, options: Options) -> list[Path]:
+def _captures_of(file: Path, named: Path, options: ReadOptions) -> list[Path]:
     """The further captures of one file. A glob such as take*.tif may include the file itself."""
     if named.is_dir():  # It may as well hold other scenes.
         raise InputError(f"path is one file, so name its captures in {named} by file or by glob")

@@ -1,29 +1,27 @@
+from functools import partial
+
 import numpy as np
 import pytest
 import soundfile
 import tifffile
-from click.testing import CliRunner
 from PIL import Image
 
 from denoisebench import InputError
 from denoisebench_plugins.commands.denoise import denoise
+from tests.plugins.commands.calling import output_of
 
 STEP = np.repeat([0.25, 0.75], 100)
 NOISE = 0.05 * np.random.default_rng(0).standard_normal((24, 200))
 
 
 @pytest.fixture(autouse=True)
-def _in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def _probe(tmp_path):
     (tmp_path / "probe.py").write_text(
         "def level(y, sigma, *, times: float = 1):\n    return 0 * y + times * sigma\n"
     )
 
 
-def call(line):
-    result = CliRunner().invoke(denoise, line.split(), catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-    return result.output
+call = partial(output_of, denoise)
 
 
 def error_ratio(estimate):

@@ -1,6 +1,7 @@
 """What `denoise` must neither lose nor make up: gaps, colours, gain, and the rest of a cut file."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 import h5py
@@ -8,27 +9,19 @@ import nibabel
 import numpy as np
 import pytest
 import tifffile
-from click.testing import CliRunner
 from PIL import Image
 
 from denoisebench import InputError
 from denoisebench_plugins.commands.denoise import denoise
 from denoisebench_plugins.sources.files import files
+from tests.plugins.commands.calling import output_of
 
 NOISE = np.random.default_rng(0).standard_normal((5, 48, 48))
 HOLE = np.add.outer(range(48), range(48)) < 30
 BLUR = "--use gaussian-blur --with width=2"
 
 
-@pytest.fixture(autouse=True)
-def _in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def call(line):
-    result = CliRunner().invoke(denoise, line.split(), catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-    return result.output
+call = partial(output_of, denoise)
 
 
 @pytest.mark.parametrize(

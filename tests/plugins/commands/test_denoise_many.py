@@ -12,8 +12,7 @@ WAVE = np.sin(np.arange(500) / 30)
 
 
 @pytest.fixture(autouse=True)
-def _three_files(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def _three_files(tmp_path):
     (tmp_path / "in/deep").mkdir(parents=True)
     for seed, name in enumerate(["a", "c", "deep/a"]):
         np.save(f"in/{name}.npy", np.random.default_rng(seed).normal(WAVE, 0.2))

@@ -1,31 +1,28 @@
 import tracemalloc
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
 import soundfile
 import tifffile
-from click.testing import CliRunner
 from PIL import Image
 from scipy.io import loadmat, savemat
 
 from denoisebench import InputError
 from denoisebench_plugins.commands.denoise import denoise
+from tests.plugins.commands.calling import output_of
 
 NOISE = np.random.default_rng(0).standard_normal((5, 48, 48))
 COUNTS = np.random.default_rng(0).poisson(0.3, (64, 64)).astype(np.uint16)
 
 
 @pytest.fixture(autouse=True)
-def _in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    Path("probe.py").write_text("def level(y, sigma):\n    return 0 * y + sigma\n")
+def _probe(tmp_path):
+    (tmp_path / "probe.py").write_text("def level(y, sigma):\n    return 0 * y + sigma\n")
 
 
-def call(line):
-    result = CliRunner().invoke(denoise, line.split(), catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-    return result.output
+call = partial(output_of, denoise)
 
 
 def test_frames_share_a_sigma_unless_theirs_is_clearly_another():

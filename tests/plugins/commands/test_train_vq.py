@@ -1,25 +1,17 @@
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 from PIL import Image
 
 from denoisebench import InputError
 from denoisebench_plugins.commands.train_vq import train_vq
 from denoisebench_plugins.denoisers.qmap_vq import QmapVq, training
+from tests.plugins.commands.calling import output_of
 from tests.plugins.support.imaging.pictures import photograph, psnr, with_noise
 
-
-@pytest.fixture(autouse=True)
-def _in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def call(line):
-    result = CliRunner().invoke(train_vq, line.split(), catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-    return result.output
+call = partial(output_of, train_vq)
 
 
 def test_a_model_from_ones_own_images_denoises_others():

@@ -110,12 +110,12 @@ def denoise(
     from denoisebench import InputError
     from denoisebench_plugins.commands.denoise.one_file import Output, denoise_file
     from denoisebench_plugins.commands.denoise.treatment import Request
-    from denoisebench_plugins.support.formats.document import Options
+    from denoisebench_plugins.support.formats.data_file import ReadOptions
 
     if sum(level is not None for level in (sigma, sigma255, sigma_counts)) > 1:
         raise InputError("give only one of --sigma, --sigma255 and --sigma-counts")
     request = Request(use, params, sigma if sigma255 is None else sigma255 / 255, sigma_counts)
-    options, first = Options(**reading, allows_holes=True), sources[0]
+    options, first = ReadOptions(**reading, allows_holes=True), sources[0]
     is_pattern = bool(set(str(first)) & set("*?[")) and not first.is_file()
     if len(sources) > 1 or first.is_dir() or is_pattern:
         from denoisebench_plugins.commands.denoise.many_files import denoise_files

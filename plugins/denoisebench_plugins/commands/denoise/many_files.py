@@ -9,14 +9,14 @@ from rich.progress import track
 
 from denoisebench import InputError
 from denoisebench_plugins.support.datasets.choosing import listing
-from denoisebench_plugins.support.formats.document import Options
+from denoisebench_plugins.support.formats.data_file import ReadOptions
 from denoisebench_plugins.support.formats.finding import find_files
 
 
 def denoise_files(
     sources: Sequence[Path],
     folder: Path,
-    options: Options,
+    options: ReadOptions,
     denoise_file: Callable[[Path, Path], list[str]],
 ) -> None:
     """Give each file its own name below `folder`. Those that fail are named again at the end."""
@@ -45,7 +45,7 @@ def denoise_files(
 
 
 def _by_name(
-    sources: Sequence[Path], folder: Path, options: Options
+    sources: Sequence[Path], folder: Path, options: ReadOptions
 ) -> tuple[dict[str, Path], list[str]]:
     files, passed_over, outputs = dict[str, Path](), list[str](), folder.resolve()
     for source in sources:

@@ -10,7 +10,7 @@ from denoisebench import InputError, Skip
 from denoisebench_plugins.commands.denoise.estimates import Estimates
 from denoisebench_plugins.commands.denoise.treatment import Request
 from denoisebench_plugins.commands.drafts import drafting, require_new
-from denoisebench_plugins.support.formats.document import DataFile, Options
+from denoisebench_plugins.support.formats.data_file import DataFile, ReadOptions
 from denoisebench_plugins.support.formats.reading import read, suffix_of
 
 _OPTION = re.compile(r"the option (layout|column|missing|delimiter|decimal|header|encoding)")
@@ -27,16 +27,16 @@ class Output(NamedTuple):
 
 
 def denoise_file(
-    source: Path, target: Path, request: Request, options: Options, output: Output
+    source: Path, target: Path, request: Request, options: ReadOptions, output: Output
 ) -> list[str]:
     """Write a denoised copy of `source`, and say what was done to each of its parts."""
     try:
-        document = read(source, options)
-        target = _checked_target(source, target, document, output)
+        data_file = read(source, options)
+        target = _checked_target(source, target, data_file, output)
         try:
-            return _write(document, request, target, output)
+            return _write(data_file, request, target, output)
         except Skip:
-            if all(part.layout != "volume" for part in document.contents.values()):
+            if all(part.layout != "volume" for part in data_file.contents.values()):
                 raise
         slices = read(source, replace(options, layout="stack"))
         note = f"{request.use} does not take this volume, so it ran slice by slice."
@@ -50,8 +50,8 @@ def denoise_file(
         raise InputError(f"cannot write {target}: {error.strerror or error}") from None
 
 
-def _checked_target(source: Path, target: Path, document: DataFile, output: Output) -> Path:
-    suffixes = document.float_suffixes if output.as_float else document.suffixes
+def _checked_target(source: Path, target: Path, data_file: DataFile, output: Output) -> Path:
+    suffixes = data_file.float_suffixes if output.as_float else data_file.suffixes
     if suffix_of(target) not in suffixes:
         if not output.may_rename:
             aim = "hold floats" if output.as_float else f"keep the format and depth of {source}"
@@ -62,28 +62,28 @@ def _checked_target(source: Path, target: Path, document: DataFile, output: Outp
     return target
 
 
-def _write(document: DataFile, request: Request, target: Path, output: Output) -> list[str]:
+def _write(data_file: DataFile, request: Request, target: Path, output: Output) -> list[str]:
     with drafting(target) as draft:
-        estimates = Estimates(document, request)
-        as_float, remarks = _depth(document, estimates, target, output.as_float)
-        lost = document.write(estimates, draft, as_float=as_float)
+        estimates = Estimates(data_file, request)
+        as_float, remarks = _depth(data_file, estimates, target, output.as_float)
+        lost = data_file.write(estimates, draft, as_float=as_float)
     if lost:
         remarks.append(f"{target} does not keep {', '.join(lost)}.")
-    return [*document.notes, *estimates.describe(), *remarks, f"Wrote {target}."]
+    return [*data_file.notes, *estimates.describe(), *remarks, f"Wrote {target}."]
 
 
 def _depth(
-    document: DataFile, estimates: Estimates, target: Path, as_float: bool | None
+    data_file: DataFile, estimates: Estimates, target: Path, as_float: bool | None
 ) -> tuple[bool, list[str]]:
     """Whether to write floats, and what to say of that."""
-    if as_float or (as_float is None and document.default_depth == "float"):
+    if as_float or (as_float is None and data_file.default_depth == "float"):
         return True, []
     if not (loss := estimates.rounding_loss()):
         return False, []
-    has_floats = suffix_of(target) in document.float_suffixes
-    if has_floats and as_float is None and document.default_depth == "as needed":
+    has_floats = suffix_of(target) in data_file.float_suffixes
+    if has_floats and as_float is None and data_file.default_depth == "as needed":
         why = f"Rounding to whole numbers would lose {loss} of the gain"
         return True, [f"{why}, so the values are floats; --keep-depth would round them."]
-    where = "" if has_floats else f", in a {document.float_suffixes[0]} file"
+    where = "" if has_floats else f", in a {data_file.float_suffixes[0]} file"
     why = f"Rounding to whole numbers loses {loss} of the gain"
     return False, [f"{why}; --float would keep it{where}."]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 import denoisebench
 from denoisebench import FloatArray, InputError, NoiseModel, Risk, is_colour
-from denoisebench_plugins.support.formats.document import Part
+from denoisebench_plugins.support.formats.data_file import Part
 
 _SAME_NOISE = 1.2
 """Frames whose σ differs by a smaller factor share one, so that a film does not flicker."""

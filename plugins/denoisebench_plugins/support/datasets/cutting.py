@@ -11,7 +11,7 @@ import numpy as np
 from denoisebench import Dataset, FloatArray, InputError, Noisy, Pair
 from denoisebench_plugins.support.datasets.choosing import listing
 from denoisebench_plugins.support.datasets.file_options import FileOptions, Size
-from denoisebench_plugins.support.formats.document import DataFile, Part, PartLayout
+from denoisebench_plugins.support.formats.data_file import DataFile, Part, PartLayout
 from denoisebench_plugins.support.formats.reading import PICTURES, TABLES, read
 from denoisebench_plugins.support.imaging.colour import LUMA
 

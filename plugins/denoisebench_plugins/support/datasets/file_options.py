@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeAlias
 from pydantic import FiniteFloat, NonNegativeInt, PositiveInt
 
 from denoisebench import Dataset, InputError
-from denoisebench_plugins.support.formats.document import FileLayout, Options
+from denoisebench_plugins.support.formats.data_file import FileLayout, ReadOptions
 
 Size: TypeAlias = (
     PositiveInt | tuple[PositiveInt, PositiveInt] | tuple[PositiveInt, PositiveInt, PositiveInt]
@@ -25,8 +25,9 @@ class FileOptions:
             `image`, a `stack` of frames, or a `volume`.
         data_range: `[low, high]`, the least and greatest possible value in the file's units, such
             as `[0, 4095]` for 12 bits in a 16-bit file. By default, the range of an image's depth,
-            0 to 1 for a float image, and −1 to 1 for sound. Other signals need it for PSNR.
-        gray: Convert colour to gray (BT.601).
+            0 to 1 for a float image, and −1 to 1 for sound. Images and volumes are scaled from it
+            to 0 to 1. Signals keep their units, and need it for PSNR.
+        gray: Convert colour to gray (BT.601), rounded to the file's depth.
         crop: Keep only this many central samples; a side, `[height, width]` or, for a volume,
             `[slices, height, width]`.
         window: Cut each file into items of this size, with no overlap, dropping what is left over.
@@ -38,7 +39,7 @@ class FileOptions:
         delimiter: The character between cells, or `tab` or `space`; by default, detected.
         decimal: The decimal mark, `point` or `comma`; by default, detected.
         header: The line that names the columns, or 0 for none; by default, detected.
-        encoding: The encoding of text files.
+        encoding: The encoding of text files that have no byte-order mark.
     """
 
     layout: FileLayout | None = None
@@ -58,10 +59,10 @@ class FileOptions:
             raise InputError(f"data_range: expected [low, high], not {list(self.data_range)}")
 
     @property
-    def reading(self) -> Options:
+    def reading(self) -> ReadOptions:
         """Those that a format's reader takes."""
         columns = [self.column] if isinstance(self.column, str | int) else self.column or []
-        return Options(
+        return ReadOptions(
             columns=columns,
             missing=self.missing,
             delimiter=self.delimiter,

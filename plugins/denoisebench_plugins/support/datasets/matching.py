@@ -8,12 +8,12 @@ from pathlib import Path, PurePosixPath
 
 from denoisebench import InputError
 from denoisebench_plugins.support.datasets.choosing import listing
-from denoisebench_plugins.support.formats.document import Options
+from denoisebench_plugins.support.formats.data_file import ReadOptions
 from denoisebench_plugins.support.formats.finding import find_files
 
 
 def matched(
-    paths: Sequence[Path], options: Options, *, named_by: int = 0
+    paths: Sequence[Path], options: ReadOptions, *, named_by: int = 0
 ) -> tuple[dict[str, tuple[Path, ...]], list[str]]:
     """Groups of a file from each path, by their names in one; and the files passed over."""
     found = [find_files(path, options) for path in paths]

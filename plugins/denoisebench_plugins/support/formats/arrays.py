@@ -14,7 +14,7 @@ import numpy as np
 
 from denoisebench_plugins.support.formats.axes import Index
 from denoisebench_plugins.support.formats.codings import Samples
-from denoisebench_plugins.support.formats.document import DataFile, Options, Values
+from denoisebench_plugins.support.formats.data_file import DataFile, ReadOptions, Values
 from denoisebench_plugins.support.formats.limits import check_unpacked
 from denoisebench_plugins.support.formats.selection import Selection
 from denoisebench_plugins.support.formats.stored import StoredArray
@@ -58,7 +58,7 @@ def float_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
     return dtype if dtype.kind == "f" else np.promote_types(dtype, np.float32)
 
 
-def read(path: Path, options: Options) -> DataFile:
+def read(path: Path, options: ReadOptions) -> DataFile:
     """Read the array of an NPY file, or those of an NPZ file."""
     return (_read_npz if path.suffix.lower() == ".npz" else _read_npy)(path, options)
 
@@ -79,7 +79,7 @@ def _raw_npy(path: Path) -> RawArray:
     return RawArray(path, mapped.offset, mapped.shape, mapped.dtype, order)
 
 
-def _read_npy(path: Path, options: Options) -> DataFile:
+def _read_npy(path: Path, options: ReadOptions) -> DataFile:
     raw = _raw_npy(path)
     array = StoredArray("the array", raw.shape, raw.dtype, raw.__getitem__)
     selection = Selection([array], options)
@@ -98,7 +98,7 @@ def _read_npy(path: Path, options: Options) -> DataFile:
     return DataFile(selection.contents, save, [".npy"], [".npy"], selection.notes)
 
 
-def _read_npz(path: Path, options: Options) -> DataFile:
+def _read_npz(path: Path, options: ReadOptions) -> DataFile:
     @lru_cache(maxsize=1)
     def load(name: str) -> Samples:
         with ZipFile(path) as archive, archive.open(f"{name}.npy") as member:

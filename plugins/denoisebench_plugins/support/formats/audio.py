@@ -10,7 +10,7 @@ import soundfile
 from denoisebench import FloatArray, InputError
 from denoisebench_plugins.support.formats.chunks import spliced_flac, spliced_wav
 from denoisebench_plugins.support.formats.codings import Coding, Samples
-from denoisebench_plugins.support.formats.document import DataFile, Options, Values
+from denoisebench_plugins.support.formats.data_file import DataFile, ReadOptions, Values
 from denoisebench_plugins.support.formats.limits import check_size
 from denoisebench_plugins.support.formats.rounding import cast
 from denoisebench_plugins.support.formats.selection import Selection
@@ -21,7 +21,7 @@ _FLOATS = ("FLOAT", "DOUBLE")
 _UNKNOWN_SIZE = 0x7FFF0000  # programs that write to a pipe put this much or more in the header
 
 
-def read(path: Path, options: Options) -> DataFile:
+def read(path: Path, options: ReadOptions) -> DataFile:
     """Read the channels of a recording."""
     _check_complete(path)
     with soundfile.SoundFile(path) as sound:

@@ -12,7 +12,7 @@ from typing import TypeAlias
 
 from denoisebench import InputError, layout_of
 from denoisebench_plugins.support.formats.columns import position
-from denoisebench_plugins.support.formats.document import FileLayout, PartLayout
+from denoisebench_plugins.support.formats.data_file import FileLayout, PartLayout
 from denoisebench_plugins.support.formats.limits import MAX_LENGTH, MAX_PARTS, check_size
 
 Index: TypeAlias = tuple[int | slice, ...]

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from denoisebench import InputError
-from denoisebench_plugins.support.formats.document import NoData, Options
+from denoisebench_plugins.support.formats.data_file import NoData, ReadOptions
 from denoisebench_plugins.support.formats.reading import IMAGES, READERS, TABLES, read, suffix_of
 
 MAX_FILES = 100_000
@@ -22,7 +22,7 @@ class Found:
     passed_over: Sequence[str]
 
 
-def find_files(path: Path, options: Options | None = None) -> Found:
+def find_files(path: Path, options: ReadOptions | None = None) -> Found:
     """List the data files, passing over hidden files and those that hold no data."""
     if path.is_file():
         return Found({_name(path, path.parent): path}, [])
@@ -74,7 +74,7 @@ def _is_candidate(name: str, file: Path, asked_for: str) -> bool:
     return not is_hidden and (suffix_of(file) in READERS or file.suffix == asked_for != "")
 
 
-def _is_prose(file: Path, options: Options | None) -> bool:
+def _is_prose(file: Path, options: ReadOptions | None) -> bool:
     if file.suffix.lower() != ".txt" or not file.is_file():
         return False
     if file.stem.lower() in ("readme", "license", "licence") or not file.stat().st_size:

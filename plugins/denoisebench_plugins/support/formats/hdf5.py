@@ -14,7 +14,7 @@ from denoisebench import InputError
 from denoisebench_plugins.support.formats.arrays import float_type
 from denoisebench_plugins.support.formats.axes import Index
 from denoisebench_plugins.support.formats.codings import Samples, scaled
-from denoisebench_plugins.support.formats.document import DataFile, Options, Values
+from denoisebench_plugins.support.formats.data_file import DataFile, ReadOptions, Values
 from denoisebench_plugins.support.formats.limits import (
     MAX_PARTS,
     MOST_CELLS,
@@ -50,7 +50,7 @@ class _Oriented:
         self.dataset[index] = samples
 
 
-def read(path: Path, options: Options) -> DataFile:
+def read(path: Path, options: ReadOptions) -> DataFile:
     """Read the numeric data sets of a file. Links to other files are not followed."""
     with h5py.File(path) as file:
         places = _places(file)

@@ -20,7 +20,7 @@ from denoisebench_plugins.support.formats.codings import (
     plain,
     upright,
 )
-from denoisebench_plugins.support.formats.document import DataFile, Options, Values
+from denoisebench_plugins.support.formats.data_file import DataFile, ReadOptions, Values
 from denoisebench_plugins.support.formats.limits import MAX_LENGTH, check_size
 from denoisebench_plugins.support.formats.pictures import JPEG_OPTIONS, TIFF, Picture
 from denoisebench_plugins.support.formats.selection import Selection
@@ -49,7 +49,7 @@ class _Raster:
     """The length of a PGM or PPM file's header."""
 
 
-def read(path: Path, options: Options) -> DataFile:
+def read(path: Path, options: ReadOptions) -> DataFile:
     """Read an image at its full depth."""
     with path.open("rb") as stream:
         if stream.read(4) in _TIFF_SIGNATURES:

@@ -15,13 +15,13 @@ from denoisebench import InputError
 from denoisebench_plugins.support.formats.arrays import RawArray, float_type
 from denoisebench_plugins.support.formats.axes import Index
 from denoisebench_plugins.support.formats.codings import Samples, scaled
-from denoisebench_plugins.support.formats.document import DataFile, Options, Values
+from denoisebench_plugins.support.formats.data_file import DataFile, ReadOptions, Values
 from denoisebench_plugins.support.formats.reading import NIFTI
 from denoisebench_plugins.support.formats.selection import Selection
 from denoisebench_plugins.support.formats.stored import StoredArray
 
 
-def read(path: Path, options: Options) -> DataFile:
+def read(path: Path, options: ReadOptions) -> DataFile:
     """Read a volume, or one for each time, in the units that the file's scaling gives."""
     image: Any = nibabel.load(path)
     if not isinstance(image, nibabel.Nifti1Image):

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from denoisebench import FloatArray, InputError
-from denoisebench_plugins.support.formats.document import DataFile, NoData, Options, Part
+from denoisebench_plugins.support.formats.data_file import DataFile, NoData, Part, ReadOptions
 
 PICTURES = (".png", ".jpg", ".jpeg", ".bmp", ".pgm", ".ppm", ".webp")
 """The formats that hold one image to a file."""
@@ -36,12 +36,12 @@ def suffix_of(path: Path) -> str:
     return "".join(path.suffixes[-2:]).lower() if suffix == ".gz" else suffix
 
 
-def read(path: Path, options: Options | None = None) -> DataFile:
+def read(path: Path, options: ReadOptions | None = None) -> DataFile:
     """Open a file. This, and loading a part, raise `InputError` with its name and the cause.
 
     Instruments give their text exports any extension, so an unknown one is tried as a table.
     """
-    options, suffix = options or Options(), suffix_of(path)
+    options, suffix = options or ReadOptions(), suffix_of(path)
     if not path.is_file():
         raise InputError(f"{path}: there is no such file")
     if path.stat().st_size == 0:
@@ -50,7 +50,7 @@ def read(path: Path, options: Options | None = None) -> DataFile:
     try:
         with _naming(path):
             # By its full path, since a denoiser may change the working folder between two frames.
-            document: DataFile = reader.read(path.absolute(), options)
+            data_file: DataFile = reader.read(path.absolute(), options)
     except InputError:
         with path.open("rb") as stream:
             if suffix in READERS or stream.read(4096).count(0) < 8:
@@ -59,9 +59,9 @@ def read(path: Path, options: Options | None = None) -> DataFile:
         raise InputError(f"{path}: unknown type of file; expected text, or {expected}") from None
     contents = {
         name: replace(part, load=partial(_load, path, name, part, options))
-        for name, part in document.contents.items()
+        for name, part in data_file.contents.items()
     }
-    return replace(document, contents=contents)
+    return replace(data_file, contents=contents)
 
 
 @contextmanager
@@ -79,7 +79,7 @@ def _naming(path: Path) -> Iterator[None]:
         raise InputError(f"{path}: cannot be read, and may be cut short: {cause}") from error
 
 
-def _load(path: Path, name: str, part: Part, options: Options) -> FloatArray:
+def _load(path: Path, name: str, part: Part, options: ReadOptions) -> FloatArray:
     with _naming(path):
         values = part.load()
         measured = part.with_gaps(values)
@@ -88,7 +88,7 @@ def _load(path: Path, name: str, part: Part, options: Options) -> FloatArray:
     return measured if part.layout == "signal" else values
 
 
-def _check_gaps(values: FloatArray, name: str, part: Part, options: Options) -> None:
+def _check_gaps(values: FloatArray, name: str, part: Part, options: ReadOptions) -> None:
     """Refuse infinite values, and missing ones unless the options allow for them."""
     missing, is_signal = np.isnan(values), part.layout == "signal"
     may_skip = options.missing == "skip" if is_signal else options.allows_holes

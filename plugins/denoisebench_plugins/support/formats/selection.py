@@ -11,7 +11,7 @@ import numpy as np
 from denoisebench import FloatArray, InputError
 from denoisebench_plugins.support.formats.axes import Piece
 from denoisebench_plugins.support.formats.columns import position
-from denoisebench_plugins.support.formats.document import NoData, Options, Part, Values
+from denoisebench_plugins.support.formats.data_file import NoData, Part, ReadOptions, Values
 from denoisebench_plugins.support.formats.limits import MAX_LENGTH, MAX_PARTS, check_size
 from denoisebench_plugins.support.formats.stored import StoredArray, Writable
 
@@ -25,7 +25,7 @@ _MOST_LISTED = 5
 class Selection:
     """The parts that the options choose. By default, all but axes, masks and settings."""
 
-    def __init__(self, arrays: Sequence[StoredArray], options: Options) -> None:
+    def __init__(self, arrays: Sequence[StoredArray], options: ReadOptions) -> None:
         if not arrays:
             raise NoData("it holds no array of numbers")
         self.lost: list[str] = []

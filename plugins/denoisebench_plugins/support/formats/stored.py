@@ -16,7 +16,7 @@ from denoisebench_plugins.support.formats.axes import (
     with_layout,
 )
 from denoisebench_plugins.support.formats.codings import Coding, Samples, plain, upright
-from denoisebench_plugins.support.formats.document import Options
+from denoisebench_plugins.support.formats.data_file import ReadOptions
 
 
 class Writable(Protocol):
@@ -47,7 +47,7 @@ class StoredArray:
     fill_samples: Sequence[float] = ()
     """The samples that stand for no measurement."""
 
-    def pieces(self, options: Options) -> list[Piece]:
+    def pieces(self, options: ReadOptions) -> list[Piece]:
         """Where its chosen channels and their frames lie."""
         if self.dtype.kind not in "biuf":
             raise InputError(f"it holds {self.dtype}, not real numbers")

@@ -4,7 +4,7 @@ import soundfile
 from scipy.io import loadmat, savemat, wavfile
 
 from denoisebench import InputError
-from denoisebench_plugins.support.formats.document import Options
+from denoisebench_plugins.support.formats.data_file import ReadOptions
 from denoisebench_plugins.support.formats.reading import read
 
 SINE = 0.5 * np.sin(np.arange(400) * np.pi / 8)
@@ -23,7 +23,7 @@ def test_audio_has_one_scale_whatever_its_depth(tmp_path, stored):
 @pytest.mark.parametrize("subtype", ["PCM_U8", "PCM_16", "PCM_24", "PCM_32", "FLOAT", "ULAW"])
 def test_writing_audio_keeps_the_rate_the_depth_and_other_channels(tmp_path, subtype):
     soundfile.write(path := tmp_path / "a.wav", np.stack([SINE, -SINE], 1), 22050, subtype)
-    read(path, Options(columns=[2])).write({"channel 2": 3 * SINE}, out := tmp_path / "out.wav")
+    read(path, ReadOptions(columns=[2])).write({"channel 2": 3 * SINE}, out := tmp_path / "out.wav")
     assert (soundfile.info(out).samplerate, soundfile.info(out).subtype) == (22050, subtype)
     kept, changed = read(out).parts.values()
     np.testing.assert_array_equal(kept, read(path).parts["channel 1"])
@@ -65,7 +65,7 @@ def test_an_archive_keeps_its_other_arrays(tmp_path, suffix):
     savemat(tmp_path / "a.mat", arrays)
     path, out = tmp_path / f"a{suffix}", tmp_path / f"out{suffix}"
     assert list(read(path).parts) == ["x", "t"]
-    read(path, Options(columns=["x"])).write({"x": np.array([2.6, 1e9])}, out)
+    read(path, ReadOptions(columns=["x"])).write({"x": np.array([2.6, 1e9])}, out)
     saved = loadmat(out) if suffix == ".mat" else dict(np.load(out))
     np.testing.assert_array_equal(saved["x"], np.array([[3], [32767]], dtype="i2"), strict=True)
     assert (saved["rate"].item(), saved["unit"].item(), saved["t"].size) == (50, "V", 3)

@@ -12,8 +12,8 @@ BYTES = (RANDOM >> 8).astype(np.uint8)
 
 
 def scaled(path):
-    document = read(path)
-    return document.parts["the image"] / (document.value_range or (0, 1))[1]
+    data_file = read(path)
+    return data_file.parts["the image"] / (data_file.value_range or (0, 1))[1]
 
 
 @pytest.mark.parametrize("suffix", [".png", ".TIF", ".pgm"])
@@ -26,10 +26,10 @@ def test_a_16_bit_ramp_keeps_its_levels(tmp_path, suffix):
 @pytest.mark.parametrize("peak", [100, 4095])
 def test_a_pgm_keeps_its_own_levels_and_peak(tmp_path, peak):
     (path := tmp_path / "a.pgm").write_text(f"P2 2 2 {peak} 0 {peak} 1 33\n")
-    document = read(path)
-    assert document.parts["the image"].tolist() == [[0, peak], [1, 33]]
-    assert document.value_range == (0, peak)
-    document.write(document.parts, out := tmp_path / "out.pgm")
+    data_file = read(path)
+    assert data_file.parts["the image"].tolist() == [[0, peak], [1, 33]]
+    assert data_file.value_range == (0, peak)
+    data_file.write(data_file.parts, out := tmp_path / "out.pgm")
     np.testing.assert_allclose(scaled(out), scaled(path), atol=0.5 / peak)
 
 
@@ -39,9 +39,9 @@ def test_depth_and_alpha_survive_reading_and_writing(tmp_path, pixels, channels)
     pixels = pixels[..., :channels].squeeze().copy()
     (path := tmp_path / "in.png").write_bytes(imagecodecs.png_encode(pixels))
     visible = pixels if channels == 1 else pixels[..., 0] if channels == 2 else pixels[..., :3]
-    document = read(path)
-    for suffix in set(document.suffixes) - {".jpg", ".jpeg"}:
-        document.write(document.parts, out := tmp_path / f"out{suffix}")
+    data_file = read(path)
+    for suffix in set(data_file.suffixes) - {".jpg", ".jpeg"}:
+        data_file.write(data_file.parts, out := tmp_path / f"out{suffix}")
         np.testing.assert_array_equal(scaled(out), visible / np.iinfo(pixels.dtype).max)
     np.testing.assert_array_equal(imagecodecs.imread(tmp_path / "out.png"), pixels, strict=True)
     np.testing.assert_array_equal(tifffile.imread(tmp_path / "out.tif"), pixels, strict=True)
@@ -65,8 +65,8 @@ def test_a_palette_is_looked_up(tmp_path, suffix, entry, expected):
 @pytest.mark.parametrize("suffix", [".png", ".tif", ".bmp"])
 def test_a_bilevel_image(tmp_path, suffix):
     Image.fromarray(BYTES[..., 0] > 127).save(path := tmp_path / f"a{suffix}")
-    document = read(path)
-    document.write(document.parts, out := tmp_path / "out.tif")
+    data_file = read(path)
+    data_file.write(data_file.parts, out := tmp_path / "out.tif")
     np.testing.assert_array_equal(scaled(out), BYTES[..., 0] > 127)
 
 
@@ -106,8 +106,8 @@ def test_orientation_is_applied_once(tmp_path, orientation, kind):
 )
 def test_tiff_layouts(tmp_path, stored, options, expected):
     tifffile.imwrite(path := tmp_path / "a.tif", stored, **options)
-    document = read(path)
-    document.write(document.parts, out := tmp_path / "out.tif")
+    data_file = read(path)
+    data_file.write(data_file.parts, out := tmp_path / "out.tif")
     np.testing.assert_array_equal(scaled(path), expected)
     np.testing.assert_array_equal(scaled(out), expected)
     assert tifffile.imread(out).dtype == stored.dtype

@@ -12,7 +12,7 @@ from scipy.io import loadmat, savemat
 
 from denoisebench import InputError
 from denoisebench_plugins.support.formats import axes, limits
-from denoisebench_plugins.support.formats.document import Options
+from denoisebench_plugins.support.formats.data_file import ReadOptions
 from denoisebench_plugins.support.formats.reading import read
 from tests.plugins.support.formats.makers import GREEN
 
@@ -26,7 +26,7 @@ def _in_empty_folder(tmp_path, monkeypatch):
 
 
 def parts(name, **options):
-    return dict(read(Path(name), Options(**options)).parts)
+    return dict(read(Path(name), ReadOptions(**options)).parts)
 
 
 def shapes(name, **options):
@@ -247,6 +247,6 @@ def test_structs_may_not_nest_without_limit():
 def test_the_large_volumes_of_a_large_stack_are_read_as_slices(tmp_path, shape, layout, expected):
     with h5py.File(path := tmp_path / "stack.h5", "w") as file:
         file.create_dataset("x", shape, "u2").attrs["axes"] = "TZYX"
-    document = read(path, Options(layout=layout))
-    assert {part.layout for part in document.contents.values()} == {expected}
-    assert any("slice by slice" in note for note in document.notes) == (expected == "image")
+    data_file = read(path, ReadOptions(layout=layout))
+    assert {part.layout for part in data_file.contents.values()} == {expected}
+    assert any("slice by slice" in note for note in data_file.notes) == (expected == "image")

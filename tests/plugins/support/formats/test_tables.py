@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from denoisebench import InputError
 from denoisebench_plugins.support.formats import tables
-from denoisebench_plugins.support.formats.document import Options
+from denoisebench_plugins.support.formats.data_file import ReadOptions
 from denoisebench_plugins.support.formats.reading import read
 
 
@@ -15,13 +15,13 @@ def table(tmp_path):
     def read_text(text, **options):
         path = tmp_path / "table.csv"
         path.write_bytes(text if isinstance(text, bytes) else text.encode())
-        return read(path, Options(**options))
+        return read(path, ReadOptions(**options))
 
     return read_text
 
 
-def only(document):
-    (values,) = document.parts.values()
+def only(data_file):
+    (values,) = data_file.parts.values()
     return values.tolist()
 
 
@@ -154,7 +154,7 @@ def test_a_table_past_the_limit_is_refused(table, monkeypatch):
 def test_what_pandas_writes_is_read_exactly(tmp_path_factory, values, dialect):
     path, values = tmp_path_factory.getbasetemp() / "pandas.csv", [0.25, *values]
     pd.DataFrame({"x": values}).rename_axis("t").to_csv(path, sep=dialect[0], decimal=dialect[1])
-    assert only(read(path, Options(columns=["x"]))) == values
+    assert only(read(path, ReadOptions(columns=["x"]))) == values
 
 
 @pytest.mark.parametrize(
@@ -168,14 +168,14 @@ def test_what_pandas_writes_is_read_exactly(tmp_path_factory, values, dialect):
     ],
 )
 def test_writing_changes_only_the_chosen_column(table, tmp_path, before, after):
-    document = table(before, columns=["x"], missing="skip")
-    document.write({"x": 2 * document.parts["x"]}, tmp_path / "out.csv")
+    data_file = table(before, columns=["x"], missing="skip")
+    data_file.write({"x": 2 * data_file.parts["x"]}, tmp_path / "out.csv")
     assert (tmp_path / "out.csv").read_bytes() == after
 
 
 def test_a_row_vector_stays_one(table, tmp_path):
-    document = table("1,2,3\n")
-    document.write({"column 1": np.array([1, 2.5, 3])}, tmp_path / "out.csv")
+    data_file = table("1,2,3\n")
+    data_file.write({"column 1": np.array([1, 2.5, 3])}, tmp_path / "out.csv")
     assert (tmp_path / "out.csv").read_text() == "1,2.5,3\n"
 
 
@@ -203,9 +203,11 @@ ROWS = "0,1.5\n1,-2.25\n2,3\n"
     ],
 )
 def test_the_block_of_numbers_is_found_and_all_around_it_is_kept(table, tmp_path, text, column):
-    document = table(text, columns=[column])
-    assert only(document) == [1.5, -2.25, 3]
-    document.write(dict.fromkeys(document.parts, np.array([1.5, -2.25, 4])), out := tmp_path / "o")
+    data_file = table(text, columns=[column])
+    assert only(data_file) == [1.5, -2.25, 3]
+    data_file.write(
+        dict.fromkeys(data_file.parts, np.array([1.5, -2.25, 4])), out := tmp_path / "o"
+    )
     before, after = (tmp_path / "table.csv").read_bytes(), out.read_bytes()
     assert only(table(after, columns=[column])) == [1.5, -2.25, 4]
     assert after.startswith(before[: before.rindex(b"3") - 4])
@@ -218,10 +220,10 @@ def test_a_total_with_no_known_label_is_passed_over_and_kept(table, tmp_path, la
     values = np.random.default_rng(0).normal(mean, 1, 30).round(5).tolist()
     rows = [*enumerate(values), (label, round(sum(values), 5))]
     lines = [f"{x}\n" if label is None else f"{t},{x}\n" for t, x in [("t", "x"), *rows]]
-    document = table("".join(lines), columns=["x"])
-    assert only(document) == values
-    assert document.notes == ["Passed over the total on line 32."]
-    document.write({"x": np.zeros(30)}, out := tmp_path / "out.csv")
+    data_file = table("".join(lines), columns=["x"])
+    assert only(data_file) == values
+    assert data_file.notes == ["Passed over the total on line 32."]
+    data_file.write({"x": np.zeros(30)}, out := tmp_path / "out.csv")
     assert out.read_text().endswith(f"0.0\n{lines[-1]}")
 
 
@@ -268,8 +270,8 @@ def test_writing_keeps_quotes_and_spaces(tmp_path_factory, cells, delimiter, for
 
     path = tmp_path_factory.getbasetemp() / "quoted.csv"
     path.write_bytes(text(1.5, 2.5))
-    document = read(path, Options([len(cells) + 1], delimiter=delimiter[0], header=0))
-    document.write(dict.fromkeys(document.parts, np.array([1.25, -3.5])), path)
+    data_file = read(path, ReadOptions([len(cells) + 1], delimiter=delimiter[0], header=0))
+    data_file.write(dict.fromkeys(data_file.parts, np.array([1.25, -3.5])), path)
     assert path.read_bytes() == text(1.25, -3.5)
 
 

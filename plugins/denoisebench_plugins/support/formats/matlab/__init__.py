@@ -15,7 +15,7 @@ from denoisebench import InputError
 from denoisebench_plugins.support.formats.arrays import float_type
 from denoisebench_plugins.support.formats.axes import Index
 from denoisebench_plugins.support.formats.codings import Samples
-from denoisebench_plugins.support.formats.document import DataFile, Options, Values
+from denoisebench_plugins.support.formats.data_file import DataFile, ReadOptions, Values
 from denoisebench_plugins.support.formats.limits import MAX_PARTS, check_size, check_unpacked
 from denoisebench_plugins.support.formats.matlab.elements import Matrix, elements
 from denoisebench_plugins.support.formats.selection import Selection
@@ -26,7 +26,7 @@ _OBJECTS_AT = slice(116, 124)
 """In the header: the offset of the element that holds strings, dates, tables and other objects."""
 
 
-def read(path: Path, options: Options) -> DataFile:
+def read(path: Path, options: ReadOptions) -> DataFile:
     """Read the numeric arrays of a MAT file, with those in its structs and cells."""
     version, _ = matfile_version(path, appendmat=False)
     if version == 2:
@@ -37,7 +37,7 @@ def read(path: Path, options: Options) -> DataFile:
     return (_read_version_5 if version else _read_version_4)(path, options)
 
 
-def _read_version_5(path: Path, options: Options) -> DataFile:
+def _read_version_5(path: Path, options: ReadOptions) -> DataFile:
     data = memoryview(path.read_bytes())
     header = bytes(data[:_HEADER])
     order = "<" if header.endswith(b"IM") else ">"
@@ -99,7 +99,7 @@ def _read_version_5(path: Path, options: Options) -> DataFile:
     )
 
 
-def _read_version_4(path: Path, options: Options) -> DataFile:
+def _read_version_4(path: Path, options: ReadOptions) -> DataFile:
     """It has only matrices and text, uncompressed, all of which SciPy writes again."""
     check_unpacked(
         sum(8 * prod(shape) for _, shape, kind in whosmat(path) if kind != "sparse"), path

@@ -9,7 +9,7 @@ import numpy as np
 
 from denoisebench import FloatArray, InputError
 from denoisebench_plugins.support.formats.columns import menu, position
-from denoisebench_plugins.support.formats.document import DataFile, Options, Part, Values
+from denoisebench_plugins.support.formats.data_file import DataFile, Part, ReadOptions, Values
 from denoisebench_plugins.support.formats.limits import check_size
 from denoisebench_plugins.support.formats.reading import TABLES
 from denoisebench_plugins.support.formats.rounding import rounded
@@ -23,7 +23,7 @@ _MARK = "\ufeff"
 _UNICODES = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8")
 
 
-def read(path: Path, options: Options) -> DataFile:
+def read(path: Path, options: ReadOptions) -> DataFile:
     """Read the columns of a text table."""
     lines, mark, encoding = _lines(path, options)
     table = Table(lines, options)
@@ -62,7 +62,7 @@ def read(path: Path, options: Options) -> DataFile:
 
 def read_matrix(path: Path) -> FloatArray:
     """Read every column of a table that holds nothing but numbers."""
-    options = Options(header=0)
+    options = ReadOptions(header=0)
     lines, _, _ = _lines(path, options)
     table = Table(lines, options)
     filled = sorted({at for row in table.rows for at, cell in enumerate(row) if cell.strip()})
@@ -91,7 +91,7 @@ def _changed_cells(
         yield row, text.replace(".", ",") if decimal == "comma" else text
 
 
-def _lines(path: Path, options: Options) -> tuple[list[str], str, str]:
+def _lines(path: Path, options: ReadOptions) -> tuple[list[str], str, str]:
     """A table's lines, its byte-order mark if it has one, and its encoding."""
     check_size(path.stat().st_size, "bytes of text", MAX_BYTES)
     data = path.read_bytes()
@@ -112,7 +112,7 @@ def _title(table: Table, at: int) -> str:
     return name if is_usable else f"column {at + 1}"
 
 
-def _pick(table: Table, options: Options) -> Sequence[int]:
+def _pick(table: Table, options: ReadOptions) -> Sequence[int]:
     if options.columns:
         return [_find(column, table) for column in options.columns]
     # Beside a column such as "1.5 V", the only plain numbers are likely to be times.
@@ -133,7 +133,7 @@ def _find(column: str | int, table: Table) -> int:
     return at
 
 
-def _read_column(table: Table, at: int, options: Options) -> tuple[FloatArray, Decimal]:
+def _read_column(table: Table, at: int, options: ReadOptions) -> tuple[FloatArray, Decimal]:
     cells = [row[at] if at < len(row) else "" for row in table.rows]
     values = parse(cells, decimal := options.decimal or _find_decimal(cells, table))
     for index in np.flatnonzero(~np.isfinite(values)).tolist():

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from denoisebench import InputError
-from denoisebench_plugins.support.formats.document import NoData, Options
+from denoisebench_plugins.support.formats.data_file import NoData, ReadOptions
 from denoisebench_plugins.support.formats.tables.cells import is_missing, is_number, is_text
 from denoisebench_plugins.support.formats.tables.delimiters import (
     COMMENT,
@@ -34,7 +34,7 @@ _MISTYPED = re.compile(r"[^:=]*(?<![\w.])\d+[.,]\d[^:=]*|[-+]?\d[\W\d_]*")
 class Table:
     """The rows of data, the slice of lines that each `spans`, and the `names` of the columns."""
 
-    def __init__(self, lines: Sequence[str], options: Options) -> None:
+    def __init__(self, lines: Sequence[str], options: ReadOptions) -> None:
         self.delimiter = delimiter_of(lines, options)
         self._is_spaced = self.delimiter == " "
         rows, spans = _records(lines, self.delimiter, skip=options.header or 0)
@@ -86,7 +86,7 @@ class Table:
         self.numeric = [at for at, (good, bad) in enumerate(counts) if good >= max(bad, 1)]
         self._has_labels = any(map(_is_word, columns[0][: len(columns[0]) // 2 + 1]))
 
-    def _find_names(self, lines: Sequence[str], options: Options) -> None:
+    def _find_names(self, lines: Sequence[str], options: ReadOptions) -> None:
         """Choose among the `headings`, which have a cell above every column of numbers."""
         above = lines[: self.spans[0][0] if options.header is None else options.header]
         # A comment may name the columns, as numpy.savetxt writes it.

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from denoisebench import InputError
-from denoisebench_plugins.support.formats.document import NoData, Options
+from denoisebench_plugins.support.formats.data_file import NoData, ReadOptions
 from denoisebench_plugins.support.formats.tables.cells import is_number, is_text
 
 COMMENT = re.compile(r"\s*#(?![A-Z/0]+[!?]|N/?[AV]\b)")  # but not a spreadsheet's #N/A or #DIV/0!
@@ -35,7 +35,7 @@ def with_cells(row: str, cells: Mapping[int, str], delimiter: str) -> str:
     return "".join(pieces)
 
 
-def delimiter_of(lines: Sequence[str], options: Options) -> str:
+def delimiter_of(lines: Sequence[str], options: ReadOptions) -> str:
     """The one that is set, or else the one that best splits the lines that look like data."""
     if given := _NAMES.get(options.delimiter or "", options.delimiter):
         if len(given) > 1 or given in '"\r\n':
@@ -66,7 +66,7 @@ def delimiter_of(lines: Sequence[str], options: Options) -> str:
     return " " if is_even and not is_column and splits(" ") else "\t"
 
 
-def _has_decimal_commas(lines: Sequence[str], sample: Sequence[str], options: Options) -> bool:
+def _has_decimal_commas(lines: Sequence[str], sample: Sequence[str], options: ReadOptions) -> bool:
     """Whether lines such as `1,5` hold one number each, not two."""
     numbers = [line.strip() for line in sample if is_number(line)]
     if 2 * len(numbers) <= len(sample) or options.decimal == "point":

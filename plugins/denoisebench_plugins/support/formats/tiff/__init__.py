@@ -13,7 +13,7 @@ from tifffile import TIFF as TIFF_TAGS
 
 from denoisebench_plugins.support.formats.axes import Index
 from denoisebench_plugins.support.formats.codings import Samples, upright
-from denoisebench_plugins.support.formats.document import DataFile, Options, Values
+from denoisebench_plugins.support.formats.data_file import DataFile, ReadOptions, Values
 from denoisebench_plugins.support.formats.pictures import TIFF, Picture
 from denoisebench_plugins.support.formats.selection import Selection
 from denoisebench_plugins.support.formats.stored import StoredArray
@@ -36,7 +36,7 @@ _CARRIED_TAGS = tag_codes(
 logging.getLogger("tifffile").addHandler(logging.NullHandler())
 
 
-def read(path: Path, options: Options) -> DataFile:
+def read(path: Path, options: ReadOptions) -> DataFile:
     """Read every frame and channel of a file, each when it is needed."""
     with _opened(path) as tiff:
         found = _arrays(series_of(tiff))

@@ -20,7 +20,7 @@ class NoData(InputError):
 
 
 @dataclass(frozen=True)
-class Options:
+class ReadOptions:
     """How to read a file; the `files` source documents each field."""
 
     columns: Sequence[str | int] = ()

@@ -9,7 +9,7 @@ from typing import Literal
 from denoisebench.api.errors import BadArray, InputError, Skip, Unavailable
 from denoisebench.components.origins import is_core_path, is_library_path
 
-Verdict = Literal["pass", "note", "skip", "fail"]
+CheckStatus = Literal["pass", "note", "skip", "fail"]
 
 
 class Fault(Exception):
@@ -24,7 +24,7 @@ class Remark(Exception):
 class CheckResult:
     """How one check ended on one kind of data."""
 
-    status: Verdict
+    status: CheckStatus
     data: str
     check: str
     message: str = ""
@@ -40,7 +40,7 @@ def attempt(
 
     With `may_refuse`, the input is so unusual that raising draws a note. A bad answer still fails.
     """
-    refusal: Verdict = "note" if may_refuse else "fail"
+    refusal: CheckStatus = "note" if may_refuse else "fail"
     try:
         check()
     except Remark as remark:
