@@ -18,7 +18,8 @@ def ends_in_total(rows: Sequence[Sequence[str]], values: FloatArray) -> bool:
     others, last = np.nan_to_num(values[:-1]), values[-1]
     with np.errstate(over="ignore", invalid="ignore"):
         total = float(others.sum())
-    if np.count_nonzero(others) < _FEWEST_TERMS or not total:
+        repeats_a_spike = np.isclose(others, last, rtol=1e-6, atol=0).any()
+    if np.count_nonzero(others) < _FEWEST_TERMS or not total or repeats_a_spike:
         return False
     if _lacks_its_time(rows) or abs(last) / 2 > np.abs(others).max():
         return math.isclose(last, total, rel_tol=_AS_DISPLAYED)
