@@ -36,9 +36,9 @@ def test_equals_enumeration(values, penalty):
     assert objective(y, potts(y, 1, penalty=penalty), penalty) == pytest.approx(least, abs=1e-9)
 
 
-@pytest.mark.parametrize("shape", ["steps", "integers", "ramp", "walk"])
+@pytest.mark.parametrize("shape", ["steps", "integers", "ramp", "walk", "flat"])
 @pytest.mark.parametrize("penalty", [0.01, 0.5, 1, 2, 6, 20, 500])
-def test_screening_loses_no_minimiser(shape, penalty):
+def test_screening_and_pruning_lose_no_minimiser(shape, penalty):
     rng = np.random.default_rng(1)
     for length in (16, 17, 18, 40, 2000):
         y = {
@@ -46,6 +46,7 @@ def test_screening_loses_no_minimiser(shape, penalty):
             "integers": rng.integers(3, size=length).astype(float),  # full of ties
             "ramp": np.arange(length) / 16,
             "walk": rng.standard_t(2, size=length).cumsum(),
+            "flat": rng.normal(size=length),
         }[shape]
         found = objective(y, potts(y, 1, penalty=penalty), penalty)
         assert found == pytest.approx(least_by_partitioning(y, penalty), abs=1e-6)
