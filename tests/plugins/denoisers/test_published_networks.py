@@ -14,6 +14,7 @@ from denoisebench.suite.load import load_suite
 from denoisebench_plugins.denoisers import dncnn, ffdnet
 from denoisebench_plugins.sources.standard_sets import mcmaster, set12
 from denoisebench_plugins.support.networks import convolutions
+from denoisebench_plugins.support.networks.faint import without_harm
 
 
 def write_model(path, *widths):
@@ -136,3 +137,21 @@ def test_it_helps_blind_stabilised_and_outside_its_training(data_folder, name):
     ]:
         ours, rival = (denoisebench.denoise(use, y, **told) / scale for use in (name, "wavelet"))
         assert psnr(clean, ours) > max(psnr(clean, rival), psnr(clean, y / scale)), told
+
+
+@pytest.mark.parametrize(
+    ("level", "fault", "share"), [(1, 0.2, 1), (1, 2, 0.5 / 4.25), (8, 2, 0.5 / 4.25), (15, 2, 1)]
+)
+def test_only_a_harmful_step_under_faint_noise_is_cut_to_its_best_share(level, fault, share):
+    """This network halves the noise on a black image, and adds an error of `fault` times σ."""
+    sigma = level / 255
+    y = np.random.default_rng(1).normal(0, sigma, (200, 200))
+    estimate = without_harm(lambda z, _: z / 2 + fault * sigma, y, sigma)
+    np.testing.assert_allclose(y - estimate, share * (y / 2 - fault * sigma), rtol=0.02)
+
+
+@pytest.mark.parametrize("name", ["dncnn", "ffdnet"])
+def test_faint_noise_is_not_made_worse(data_folder, name):
+    clean = mcmaster(items=[1]).load("1")[100:164, 100:164]
+    y = np.random.default_rng(0).normal(clean, 1 / 255)
+    assert psnr(clean, denoisebench.denoise(name, y, 1 / 255)) > psnr(clean, y) - 0.02
