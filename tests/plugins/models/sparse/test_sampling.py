@@ -73,6 +73,14 @@ def test_the_error_that_it_states_is_the_one_between_seeds(sigma, length, count)
     assert monte_carlo.mean() / error.mean() < min(0.01, 1.3 * stated.mean())
 
 
+def test_under_faint_noise_no_chain_keeps_impulses_that_only_mimic_others():
+    """With quick cooling, these two runs differ by 7% of their MSE, and each states under 0.5%."""
+    process = SparseProcess(ImpulsivePoisson(0.1), D3)
+    clean, y = observed(process, 1e-4, 30, seed=44)
+    first, second = (sampled(process, y, 1e-4, seed=(44, chain)).estimate for chain in range(2))
+    assert rms(first - second) ** 2 / 2 < 0.005 * rms(first - clean) ** 2
+
+
 def test_a_huge_impulse_and_an_offset_cost_no_accuracy():
     process = SparseProcess(AlphaStable(1), D3)
     _, y = observed(process, 1, 30)

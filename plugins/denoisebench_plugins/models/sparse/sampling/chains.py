@@ -11,7 +11,7 @@ import numpy as np
 from scipy.linalg.lapack import dtbtrs
 
 from denoisebench import Approximation, FloatArray, Skip, kernel
-from denoisebench_plugins.models.sparse.sampling.moves import LOG_RATE, Window
+from denoisebench_plugins.models.sparse.sampling.moves import LOG_RATE, SHARPNESS, Window
 from denoisebench_plugins.models.sparse.sampling.problem import mirror_image
 from denoisebench_plugins.models.sparse.sampling.sweep import (
     Problem,
@@ -25,7 +25,10 @@ CHAINS = 8
 PATIENCE = 100
 """A chain makes this many sweeps, divided by the tolerance, at most."""
 
-_COOLING = 1.3
+_COOLING, _SLOW_COOLING = 1.3, 1.01
+"""The factor by which a sweep lowers the noise's variance."""
+_SHARP = 30
+"""A typical impulse, in units of σ, from which chains of order 3 and more mix slowly."""
 _SETTLING_SWEEPS = 16
 _FEWEST_SWEEPS = 32
 _PROBES = 4
@@ -40,9 +43,11 @@ def sampled_shift(problem: Problem, rng: np.random.Generator, tolerance: float) 
         Skip: The chains do not come to agree, or the model cannot explain the signal.
     """
     sides = problem, mirror_image(problem)
-    chains = [_Chain(sides, rng) for _ in range(CHAINS)]
-    # Chains also agree while none has yet met a rare state, so a finer tolerance waits longer.
-    done, more = 0, 2 * math.ceil(max(_FEWEST_SWEEPS, 0.16 / tolerance) / 2)
+    heats, slow_sweeps = _cooling(problem)
+    chains = [_Chain(sides, heats, rng) for _ in range(CHAINS)]
+    # Chains also agree while none has yet met a rare state, so they wait longer under a finer
+    # tolerance, and where they mix slowly.
+    done, more = 0, 2 * math.ceil(max(_FEWEST_SWEEPS, 0.16 / tolerance, slow_sweeps) / 2)
     while done < PATIENCE / tolerance:
         for chain in chains:
             chain.advance(more)
@@ -57,14 +62,30 @@ def sampled_shift(problem: Problem, rng: np.random.Generator, tolerance: float) 
     )
 
 
+def _cooling(problem: Problem) -> tuple[FloatArray, int]:
+    """The noise's variance in each sweep before a chain has settled, and how many cool slowly.
+
+    It starts by hiding every increment, so that the largest impulses are placed first. Above order
+    2, a few impulses can mimic fewer, and under faint noise they seldom find their way back. Chains
+    that were cooled quickly would all keep such extra impulses, and agree on a wrong mean.
+    """
+    rates = np.exp(problem.kinds[:, LOG_RATE])
+    excess_sharpness = np.average(problem.kinds[:, SHARPNESS], weights=rates) - math.log(_SHARP)
+    log_slow = max(excess_sharpness, 0) if problem.series.shape[1] > 2 else 0
+    log_start = max(math.log(max(np.abs(problem.increments).max(), 1)), log_slow)
+    slow = 2 * int(log_slow / math.log(_SLOW_COOLING))
+    quick = 2 * int((log_start - log_slow) / math.log(_COOLING))
+    factors = np.repeat([1, _SLOW_COOLING, _COOLING], [_SETTLING_SWEEPS, slow, quick])
+    return np.cumprod(factors)[::-1].copy(), slow
+
+
 class _Chain:
     """One chain's impulses, and its sums over the sweeps since it settled."""
 
-    def __init__(self, sides: tuple[Problem, Problem], rng: np.random.Generator) -> None:
-        """Start from a draw of the prior, under noise that hides every increment, and cool it.
-
-        The largest impulses are then placed first, and each is found as one and not as several.
-        """
+    def __init__(
+        self, sides: tuple[Problem, Problem], heats: FloatArray, rng: np.random.Generator
+    ) -> None:
+        """Start from a draw of the prior, and sweep once under each of the `heats`."""
         self._sides, self._rng, problem = sides, rng, sides[0]
         self._length = problem.increments.size - problem.series.shape[1]
         rates = np.exp(problem.kinds[:, LOG_RATE])
@@ -73,9 +94,6 @@ class _Chain:
         positions = np.sort(rng.uniform(0, self._length - 1, rng.poisson(expected)))
         kinds = rng.choice(rates.size, positions.size, p=rates / rates.sum())
         self._impulses = np.column_stack([positions, kinds])
-
-        steps = 2 * int(math.log(max(np.abs(problem.increments).max(), 1), _COOLING))
-        heats = np.append(_COOLING ** np.arange(steps, 0, -1.0), np.ones(_SETTLING_SWEEPS))
         self._run(heats, np.zeros(self._length))
         self.sweeps, self.total, self.squares = 0, np.zeros(self._length), 0.0
         self.conditional_variances: list[float] = []
