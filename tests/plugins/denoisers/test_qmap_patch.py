@@ -31,21 +31,23 @@ def test_the_search_agrees_with_trying_every_code(seed, seen, penalty):
     chosen = np.sort(rng.choice(len(every), seen, replace=False))
     weights = np.zeros(len(every))
     weights[chosen] = -np.log2(1 + rng.zipf(1.5, seen))
-    patches = rng.normal(scale=1.5, size=(4, 70)).astype(np.float32)
+    patches = rng.normal(scale=1.5, size=(70, 4)).astype(np.float32)
 
     trie = build_trie(every[chosen], weights[chosen])
-    found = project(patches, edges, every[chosen], trie, penalty=penalty).T[:, np.newaxis]
+    found = patches.copy()
+    project(found, edges, every[chosen], trie, penalty=penalty)
 
     low, high = edges[range(4), every], edges[range(4), every + 1]
-    patches = patches.T[:, np.newaxis]
+    patches, found = patches[:, np.newaxis], found[:, np.newaxis]
     costs = ((patches - np.clip(patches, low, high)) ** 2).sum(axis=2) + penalty * weights
     inside = ((low <= found) & (found <= high)).all(axis=2)
     reached = ((patches - found) ** 2).sum(axis=2) + np.where(inside, penalty * weights, np.inf)
     np.testing.assert_allclose(reached.min(axis=1), costs.min(axis=1), rtol=1e-5, atol=1e-4)
 
 
-def test_an_image_agrees_with_a_patch_by_patch_search():
-    denoiser, sigma = fitted(patches=500), 0.05
+@pytest.mark.parametrize("sigma", [0.05, 0.003])
+def test_an_image_agrees_with_a_patch_by_patch_search(sigma):
+    denoiser = fitted(patches=500)
     y = with_noise(photograph("camera")[150:159, 250:261], sigma)
     prior = denoiser._prior
     low, high = prior.edges[range(12), prior.codes], prior.edges[range(12), prior.codes + 1]
@@ -61,7 +63,9 @@ def test_an_image_agrees_with_a_patch_by_patch_search():
         patch = padded[row : row + 4, column : column + 4].ravel()
         candidates = np.vstack([np.clip(basis @ patch, low, high), basis @ patch])
         costs = ((candidates - basis @ patch) ** 2).sum(axis=1) + 3 * sigma**2 * weights
-        estimate = patch.mean() + candidates[costs.argmin()] @ basis
+        finest = patch - patch.mean() - basis @ patch @ basis
+        gain = max(1 - (12 + 4 * sigma**2 / prior.finest_energy) * sigma**2 / (finest @ finest), 0)
+        estimate = patch.mean() + candidates[costs.argmin()] @ basis + gain * finest
         total[row : row + 4, column : column + 4] += estimate.reshape(4, 4) / 16
     np.testing.assert_allclose(denoiser(y, sigma, strength=3), total[3:-3, 3:-3], atol=1e-6)
 
@@ -72,7 +76,7 @@ def test_an_image_agrees_with_a_patch_by_patch_search():
 )
 def test_the_quantiser_fits_in_28_bits(layout, sizes, share):
     image = np.random.default_rng(0).random((200, 200))
-    prior = learn_prior([image], layout=layout, patches=40_000)
+    prior = learn_prior([image], cells=layout, patches=40_000)
     cells = np.isfinite(prior.edges).sum(axis=1) + 1
     assert list(cells) == list(np.repeat(sizes, [2, 3, 4, 3]))
     assert cells.prod() <= 2 ** BITS.sum() == 2**28
@@ -88,6 +92,13 @@ def test_a_cell_around_zero_beats_equal_mass_cells():
         for cells in ("zero-centred", "equal-mass")
     )
     assert centred > equal > psnr(clean, y) + 1
+
+
+@pytest.mark.parametrize("level", [0.1, 1, 3])
+def test_fine_texture_survives_faint_noise(level):
+    clean = photograph("camera")[400:496, 300:396]
+    y = with_noise(clean, level / 255)
+    assert psnr(clean, fitted(patches=20_000)(y, level / 255)) > psnr(clean, y) - 0.05
 
 
 def test_the_exhibit_is_a_falling_curve_from_the_likeliest_code_to_the_last():

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import Annotated
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from pydantic import Field, PositiveFloat
 
 from denoisebench import Exhibit, FloatArray, Range, component
-from denoisebench_plugins.denoisers.qmap_patch.prior import BASIS, Layout, learn_prior
+from denoisebench_plugins.denoisers.qmap_patch.haar import AREA, MARGIN, analyse, synthesise
+from denoisebench_plugins.denoisers.qmap_patch.prior import Cells, learn_prior
 from denoisebench_plugins.denoisers.qmap_patch.search import project
 from denoisebench_plugins.denoisers.qmap_patch.trie import build_trie
 from denoisebench_plugins.support.imaging.colour import Plane, Planes
@@ -16,6 +16,8 @@ from denoisebench_plugins.support.imaging.tiles import denoise_by_tiles
 
 _OPPONENT_SCALES = (3**0.5, 0.2, 0.2)
 """The contrast of each opponent plane, relative to that of the gray images behind the prior."""
+_NOISE_ENERGY = 12
+"""In units of σ². Noise alone gives the three finest coefficients more in under 1% of patches."""
 
 
 @component(
@@ -40,13 +42,13 @@ class QmapPatch:
     def __init__(
         self,
         *,
-        cells: Layout = "zero-centred",
+        cells: Cells = "zero-centred",
         patches: Annotated[int, Field(ge=100, le=10_000_000)] = 1_600_000,
     ) -> None:
-        self._layout, self._patches = cells, patches
+        self._cells, self._patches = cells, patches
 
     def fit(self, items: Sequence[FloatArray]) -> None:
-        self._prior = learn_prior(items, layout=self._layout, patches=self._patches)
+        self._prior = learn_prior(items, cells=self._cells, patches=self._patches)
         self._trie = build_trie(self._prior.codes, self._prior.weights)
 
     def __call__(self, y: FloatArray, sigma: float, *, strength: PositiveFloat = 2.5) -> FloatArray:
@@ -55,7 +57,7 @@ class QmapPatch:
             pairs = zip(noisy, scales, strict=True)
             return np.stack([self._plane(plane, scale / sigma, strength) for plane, scale in pairs])
 
-        return denoise_by_tiles(denoise, y, sigma, halo=3, bytes_per_pixel=350)
+        return denoise_by_tiles(denoise, y, sigma, halo=MARGIN)
 
     def exhibits(self) -> list[Exhibit]:
         """The paper's Figure 1."""
@@ -66,13 +68,11 @@ class QmapPatch:
 
     def _plane(self, noisy: Plane, scale: float, strength: float) -> Plane:
         """`scale` converts the units of the training images to those of `noisy`."""
-        height, width = noisy.shape
-        shifts = sliding_window_view(np.pad(noisy, 3, mode="symmetric"), (height + 3, width + 3))
-        patches = shifts.reshape(16, -1)
-        edges = self._prior.edges * np.float32(np.clip(scale, 1e-30, 1e30))
-        kept = project(BASIS @ patches, edges, self._prior.codes, self._trie, penalty=strength)
-        estimates = (BASIS.T @ kept + patches.mean(axis=0)).reshape(shifts.shape)
-        total = np.zeros_like(noisy)
-        for i, j in np.ndindex(4, 4):
-            total += estimates[i, j, 3 - i :, 3 - j :][:height, :width]
-        return total / np.float32(16)
+        scale = float(np.clip(scale, 1e-30, 1e30))
+        edges = self._prior.edges * np.float32(scale)
+        coefficients = analyse(noisy)
+        patches = coefficients.reshape(-1, AREA)
+        project(patches, edges, self._prior.codes, self._trie, penalty=strength)
+        # The further σ exceeds the finest detail of clean images, the less of it is trusted.
+        detail = max(self._prior.finest_energy * scale**2, 1e-30)
+        return synthesise(coefficients, floor=_NOISE_ENERGY + 4 / detail)

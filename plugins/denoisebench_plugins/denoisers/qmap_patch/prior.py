@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from denoisebench import FloatArray, InputError
 
-Layout: TypeAlias = Literal["zero-centred", "equal-mass"]
+Cells: TypeAlias = Literal["zero-centred", "equal-mass"]
 
 _OUTSIDE_ZERO = 0.7
 """The share of coefficients beyond the cell around zero. Each further pair of cells halves it."""
@@ -18,12 +18,14 @@ _OUTSIDE_ZERO = 0.7
 _HAAR = np.array([[1, 1, 1, 1], [1, 1, -1, -1], [1, -1, 0, 0], [0, 0, 1, -1]])
 _HAAR = _HAAR / np.linalg.norm(_HAAR, axis=1, keepdims=True)
 _FREQUENCY = np.add.outer(range(4), range(4)).ravel()
-_QUANTISED = np.argsort(_FREQUENCY, kind="stable")[1:13]
+_RISING = np.argsort(_FREQUENCY, kind="stable")
 
-BASIS = np.kron(_HAAR, _HAAR)[_QUANTISED].astype(np.float32)
-"""The twelve Haar functions of total frequency 1 to 4, as rows of 16 pixels."""
-BITS = 5 - _FREQUENCY[_QUANTISED]
-"""Each coefficient's share of a code's 28 bits."""
+BASIS = np.kron(_HAAR, _HAAR)[np.roll(_RISING, -1)].astype(np.float32)
+"""The Haar functions as rows of 16 pixels: the twelve that are quantised, which have total
+frequency 1 to 4, then the three finest, then the constant."""
+BITS = 5 - _FREQUENCY[_RISING[1:13]]
+"""Each quantised coefficient's share of a code's 28 bits."""
+DEPTH = len(BITS)
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ class Prior:
     codes: NDArray[np.uint8]
     """The codes that were seen: a row of cells for each, in lexical order."""
     counts: NDArray[np.int64]
+    finest_energy: float
+    """The mean of the summed squares of the three finest coefficients, which have no cells."""
 
     @property
     def probabilities(self) -> FloatArray:
@@ -47,25 +51,25 @@ class Prior:
         return np.asarray(-np.log2(self.counts + 1))
 
 
-def learn_prior(images: Sequence[FloatArray], *, layout: Layout, patches: int) -> Prior:
+def learn_prior(images: Sequence[FloatArray], *, cells: Cells, patches: int) -> Prior:
     """Place the breakpoints by the patches of `images`, and count those patches' codes."""
-    coefficients = BASIS @ _sample_patches(images, patches).T
-    edges = np.full((len(BASIS), 17), np.inf, np.float32)
+    coefficients, finest = np.split(BASIS[:-1] @ _sample_patches(images, patches).T, [DEPTH])
+    edges = np.full((DEPTH, 17), np.inf, np.float32)
     edges[:, 0] = -np.inf
     packed = np.zeros(coefficients.shape[1], np.int64)
     for row, values, bits in zip(edges, coefficients, BITS, strict=True):
         # A ninth of the patches is plenty, and still takes in every orientation.
-        breakpoints = _breakpoints(values[::9], bits, layout).astype(np.float32)
+        breakpoints = _breakpoints(values[::9], bits, cells).astype(np.float32)
         row[1 : len(breakpoints) + 1] = breakpoints
         packed <<= 4
         packed |= (values > breakpoints[:, np.newaxis]).sum(axis=0, dtype=np.uint8)
     seen, counts = np.unique(packed, return_counts=True)
-    codes = [(seen >> 4 * place & 15).astype(np.uint8) for place in reversed(range(len(BASIS)))]
-    return Prior(edges, np.stack(codes, axis=1), counts)
+    codes = [(seen >> 4 * place & 15).astype(np.uint8) for place in reversed(range(DEPTH))]
+    return Prior(edges, np.stack(codes, axis=1), counts, float((finest**2).sum(axis=0).mean()))
 
 
-def _breakpoints(values: NDArray[np.float32], bits: int, layout: Layout) -> FloatArray:
-    if layout == "equal-mass":
+def _breakpoints(values: NDArray[np.float32], bits: int, cells: Cells) -> FloatArray:
+    if cells == "equal-mass":
         return np.asarray(np.quantile(values, np.arange(1, 2**bits) / 2**bits))
     # This makes 15, 7, 3 and 3 cells. The last overspend their one bit, but the total fits in 28.
     pairs = max(2 ** (bits - 1) - 1, 1)

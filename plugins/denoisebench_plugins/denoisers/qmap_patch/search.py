@@ -23,43 +23,41 @@ _BIN_WIDTHS = (1, 1, 3, 3, 3)
 
 
 def project(
-    coefficients: NDArray[np.float32],
+    patches: NDArray[np.float32],
     edges: NDArray[np.float32],
     codes: NDArray[np.uint8],
     trie: NDArray[np.void],
     *,
     penalty: float,
-) -> NDArray[np.float32]:
-    """For each column c, the u that minimises `‖c − u‖² + penalty · weight(code of u)`.
+) -> None:
+    """Replace each row c by the u that minimises `‖c − u‖² + penalty · weight(code of u)`.
 
     Args:
-        coefficients: A column for each patch, in units of σ.
-        edges: The 17 edges of each coefficient's cells, in the same units.
+        patches: A row of coefficients for each patch, in units of σ. The code is of the first few.
+        edges: The 17 edges of the cells of each of those, in the same units.
         codes: The codes that `trie` was built from. Any other code has weight 0, and these less.
         trie: See `build_trie`.
         penalty: The cost of one bit of weight.
     """
-    depth, count = coefficients.shape
-    order = _similar_together(coefficients)
-    batches = np.take(coefficients, np.pad(order, (0, -count % _LANES), mode="edge"), axis=1)
-    distances, prefixes = aligned_zeros(depth, _CELLS, _LANES), aligned_zeros(depth + 1, _LANES)
-    _search(batches, edges, codes, trie, np.float32(penalty), distances, prefixes)
-    places = np.empty_like(order)
-    places[order] = np.arange(count)
-    return np.take(batches, places, axis=1)
+    depth = len(edges)
+    order = _similar_together(patches[:, :depth])
+    order = np.pad(order, (0, -len(order) % _LANES), mode="edge")
+    work = aligned_zeros(depth, _CELLS, _LANES), aligned_zeros(depth + 1, _LANES)
+    _search(patches, order, edges, codes, trie, np.float32(penalty), *work)
 
 
-def _similar_together(coefficients: NDArray[np.float32]) -> NDArray[np.intp]:
+def _similar_together(patches: NDArray[np.float32]) -> NDArray[np.intp]:
     """An order in which neighbours need much the same nodes. It affects only the speed."""
-    key = np.zeros(coefficients.shape[1])
-    for values, width in zip(coefficients, _BIN_WIDTHS, strict=False):
+    key = np.zeros(len(patches))
+    for values, width in zip(patches.T, _BIN_WIDTHS, strict=False):
         key = 64 * (key + np.rint(np.arcsinh(values / width)))
-    return np.argsort(key + np.log1p(np.einsum("jn,jn->n", coefficients, coefficients)))
+    return np.argsort(key + np.log1p(np.einsum("nj,nj->n", patches, patches)))
 
 
 @kernel(_nrt=False)
 def _search(
-    coefficients: NDArray[np.float32],
+    patches: NDArray[np.float32],
+    order: NDArray[np.intp],
     edges: NDArray[np.float32],
     codes: NDArray[np.uint8],
     trie: NDArray[np.void],
@@ -74,10 +72,13 @@ def _search(
     cost 0: that is the first bound. The walk enters a node if, for any of the patches, the distance
     over the node's prefix and the least weight below it are still within the bound.
     """
-    depth, count = coefficients.shape
-    for first in range(0, count, _LANES):
+    depth = len(edges)
+    for first in range(0, len(order), _LANES):
+        for lane in range(_LANES):
+            for j in range(depth):
+                prefixes[j + 1, lane] = patches[order[first + lane], j]
         for j in range(depth):
-            value = load(coefficients, j * count + first, _LANES)
+            value = load(prefixes, (j + 1) * _LANES, _LANES)
             for cell in range(_CELLS):
                 gap = value - minimum(maximum(value, edges[j, cell]), edges[j, cell + 1])
                 store(distances, (j * _CELLS + cell) * _LANES, gap * gap)
@@ -102,10 +103,10 @@ def _search(
                 best = minimum(best, cost)
         store(prefixes, depth * _LANES, winner)
         for lane in range(_LANES):
-            row = int(prefixes[depth, lane])
+            row, patch = int(prefixes[depth, lane]), patches[order[first + lane]]
             for j in range(depth if row >= 0 else 0):
                 low, high = edges[j, codes[row, j]], edges[j, codes[row, j] + 1]
-                coefficients[j, first + lane] = min(max(coefficients[j, first + lane], low), high)
+                patch[j] = min(max(patch[j], low), high)
 
 
 @inlined

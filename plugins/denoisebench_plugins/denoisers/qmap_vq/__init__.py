@@ -33,7 +33,7 @@ _shipped_stages = cache(partial(load_stages, SHIPPED))
 class QmapVq:
     """Quantise each patch into a learned cell, and apply that cell's learned linear estimator.
 
-    It is the best that we know of without a network, and is not Zhou and Jalali's estimator.
+    It uses no network, and is not Zhou and Jalali's estimator.
     One model serves every σ. It learned from 4 to 90 gray levels. It uses the noise model.
 
     Args:

@@ -121,6 +121,6 @@ def quantise(
 
 @kernel(_nrt=False)
 def read_contexts(planes: Floats, corners: Integers, poses: Integers, contexts: Floats) -> None:
-    """The features by which the patches at these corners are sorted into cells."""
+    """Write the context of the patch at each of these corners, in its pose, as a row."""
     for row in range(len(corners)):
         read_context(planes, corners[row], poses[row], contexts, row * contexts.shape[1])

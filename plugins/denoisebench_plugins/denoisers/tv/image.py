@@ -8,12 +8,10 @@ from collections.abc import Callable
 import numpy as np
 
 from denoisebench import FloatArray, kernel
-from denoisebench_plugins.denoisers.tv.volume import iterate_volume, volume_gap
+from denoisebench_plugins.denoisers.tv.volume import STEPS_PER_CHECK, iterate_volume, volume_gap
 
 TOLERANCE = 0.01
 """The duality gap proves that ‖s − s*‖ ≤ TOLERANCE · ‖y − s‖. The true error is far smaller."""
-
-_STEPS_PER_CHECK = 10
 
 
 def smooth_image(y: FloatArray, radius: float, *, tolerance: float = TOLERANCE) -> FloatArray:
@@ -55,7 +53,7 @@ def _iterate(
     dual vector of pixel (i, j) is `down[i + 1, j + 1]`, `right[i + 1, j + 1]`.
     """
     height, width = y.shape
-    for _ in range(_STEPS_PER_CHECK):
+    for _ in range(STEPS_PER_CHECK):
         dual_step = 1 / (8 * step)
         momentum = 1 / np.sqrt(1 + 0.7 * step)
         pull = step / (1 + step)

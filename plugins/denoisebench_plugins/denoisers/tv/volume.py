@@ -4,7 +4,7 @@ import numpy as np
 
 from denoisebench import FloatArray, kernel
 
-_STEPS_PER_CHECK = 10
+STEPS_PER_CHECK = 10
 
 
 @kernel(fastmath=True)
@@ -19,7 +19,7 @@ def iterate_volume(
 ) -> float:
     """Take some steps of Chambolle and Pock's Algorithm 2 (2011), and return the next step size."""
     depth, height, width = y.shape
-    for _ in range(_STEPS_PER_CHECK):
+    for _ in range(STEPS_PER_CHECK):
         dual_step = 1 / (12 * step)  # The squared norm of the gradient is 4 for each axis.
         momentum = 1 / np.sqrt(1 + 0.7 * step)
         pull = step / (1 + step)
