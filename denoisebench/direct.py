@@ -1,6 +1,5 @@
 """Calling one denoiser on one array, in this process."""
 
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache, partial
@@ -27,8 +26,7 @@ from denoisebench.evaluation.training import TrainingNoise
 from denoisebench.noise.estimate import estimate_noise
 from denoisebench.noise.model import NoiseModel
 
-_folder = lru_cache(1)(Path)
-"""Parsing the working folder anew would take a sixth of a short call."""
+_NUMBERS = frozenset({bool, int, float})
 
 
 def denoise(
@@ -76,24 +74,19 @@ def denoise(
     elif sigma is None:
         noise = estimate_noise(noisy)
     else:
-        noise = NoiseModel(float(sigma), origin="assumed")
+        noise = _white_noise(float(sigma))
     data_range = data_range or (None if kind == "signal" else (0.0, 1.0))
+    sample = Sample(
+        noisy, None, kind, noise, data_range=data_range, model=model, sample_rate=sample_rate
+    )
     component = find("denoiser", denoiser)
     if sigma is not None and component.second_setting == "sigma":
         params["sigma"] = sigma  # As in a suite, naming it sets it, although it is no noise level.
-    values = check_params(component, params, _folder(os.getcwd())).or_raise()  # noqa: PTH109
-    if train is not None and component.fit is None:
-        raise InputError(f"{component.name} has no `fit` method, so nothing to train")
-    items = None if train is None else [as_item(item) for item in train]
-    offered: dict[str, Any] = {"model": model, "data_range": data_range, "sample_rate": sample_rate}
-    sample = Sample(noisy, None, kind, noise, **offered)
-    if train is None and component.fits_each_level:
-        items = _default_training(component)
-    method = Method.of(
-        component, values, items, partial(TrainingNoise.like, sample, items or ()), **offered
-    )
-    if component.is_class and items is None:
-        method = replace(method, set_up=lambda: _default_instance(component, values, offered))
+    is_function = component.is_built_in and not component.is_class
+    if is_function and train is None and _NUMBERS.issuperset(map(type, params.values())):
+        method = _kept_method(component, **params)
+    else:
+        method = _method(component, params, train, sample)
     estimate = evaluate(method, sample).or_raise()
     return estimate if noisy is given else np.moveaxis(estimate, 0, 2)
 
@@ -108,6 +101,34 @@ def _load(kind: Kind, use: Target) -> Component:
 
 
 _registered: Callable[[Kind, Any], Component] = cache(_load)
+
+
+@lru_cache
+def _white_noise(sigma: float) -> NoiseModel:
+    return NoiseModel(sigma, origin="assumed")
+
+
+@lru_cache(maxsize=64, typed=True)
+def _kept_method(function: Component, /, **numbers: float) -> Method:
+    """Checking the parameters anew would take longer than denoising a short signal does."""
+    return Method.of(function, check_params(function, numbers, Path()).or_raise())
+
+
+def _method(
+    component: Component, params: dict[str, Any], train: Sequence[ArrayLike] | None, sample: Sample
+) -> Method:
+    values = check_params(component, params, Path.cwd()).or_raise()
+    if train is not None and component.fit is None:
+        raise InputError(f"{component.name} has no `fit` method, so nothing to train")
+    items = None if train is None else [as_item(item) for item in train]
+    if train is None and component.fits_each_level:
+        items = _default_training(component)
+    offered = {name: getattr(sample, name) for name in ("model", "data_range", "sample_rate")}
+    noise = partial(TrainingNoise.like, sample, items or ())
+    method = Method.of(component, values, items, noise, **offered)
+    if component.is_class and items is None:
+        return replace(method, set_up=lambda: _default_instance(component, values, offered))
+    return method
 
 
 def _default_instance(component: Component, values: dict[str, Any], offered: dict[str, Any]) -> Any:

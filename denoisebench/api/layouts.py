@@ -63,7 +63,7 @@ def layout_by_axes(array: FloatArray) -> Layout:
 
 def lone_layout(array: FloatArray, declared: DeclaredLayout | None) -> Layout:
     """As `layout_by_axes`, but an axis that is short enough to hold channels is not guessed at."""
-    if declared:
+    if declared or array.ndim == 1:
         return layout_of(array.shape, declared)
     layout, short = layout_by_axes(array), min(array.shape)
     has_channels = layout == "volume" and short <= _MOST_CHANNELS

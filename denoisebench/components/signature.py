@@ -87,7 +87,7 @@ class Signature:
                 supplied[name] = value() if name == "rng" else value
             elif argument.default is REQUIRED and name not in params:
                 raise Skip(f"needs data with {_LACKING[name]}")
-        return supplied | dict(params)
+        return {**supplied, **params}
 
 
 def _is_own_noise(argument: inspect.Parameter) -> bool:

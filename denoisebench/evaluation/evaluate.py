@@ -138,9 +138,15 @@ def _stabilising(method: Method, sample: Sample, told: NoiseModel) -> Callable[.
     return lambda y, _sigma: stabilised(denoise, y, sample.noise if is_set else told)
 
 
-def _bind(method: Bindable, sample: Sample, **more: object) -> Callable[..., Any]:
-    facts = {"data_range": sample.data_range, "sample_rate": sample.sample_rate}
+def _bind(method: Bindable, sample: Sample, **offered: object) -> Callable[..., Any]:
     at = sample.coordinates
-    # With added noise, a name would not say which noisy data an output was made from.
-    name = at.item if at.noise == REAL_NOISE else None
-    return method.bind(sample.layout, at.seed, model=sample.model, item_name=name, **facts, **more)
+    return method.bind(
+        sample.layout,
+        at.seed,
+        model=sample.model,
+        data_range=sample.data_range,
+        sample_rate=sample.sample_rate,
+        # With added noise, a name would not say which noisy data an output was made from.
+        item_name=at.item if at.noise == REAL_NOISE else None,
+        **offered,
+    )

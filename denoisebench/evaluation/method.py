@@ -104,8 +104,9 @@ class Method:
         if layout is not None:
             require_accepted(component.traits, layout, component.kind)
         ready = self.ready
-        if component.call.reserved:
-            offered["rng"] = generator_for(seed, component.kind)
+        if reserved := component.call.reserved:
+            if "rng" in reserved:
+                offered["rng"] = generator_for(seed, component.kind)
             if not self.takes_noise:
                 offered.pop("noise", None)
             params = component.call.complete(params, offered)
