@@ -18,14 +18,18 @@ MAX_ARRAY_BYTES = 2**30
 """Past this, the oldest estimates make way. Scores are small, and are kept."""
 
 _Table = Literal["records", "arrays"]
-_SCHEMA = """
-    PRAGMA auto_vacuum = FULL;
+_SETTINGS = """
     PRAGMA journal_mode = TRUNCATE;  -- WAL needs shared memory, which network disks lack
     PRAGMA synchronous = NORMAL;
     PRAGMA cache_size = -32000;
+"""
+_SCHEMA = """
+    PRAGMA synchronous = OFF;  -- There is nothing to lose yet
+    PRAGMA auto_vacuum = FULL;
     CREATE TABLE IF NOT EXISTS records (key TEXT PRIMARY KEY, value BLOB, crc INT) WITHOUT ROWID;
     CREATE TABLE IF NOT EXISTS arrays (key TEXT UNIQUE, crc INT, value BLOB);
 """
+_TABLES = "SELECT name FROM sqlite_master WHERE name IN ('records', 'arrays')"
 _EVICT = """
     DELETE FROM arrays WHERE rowid <= (
         SELECT max(rowid) FROM (
@@ -33,7 +37,7 @@ _EVICT = """
         ) WHERE newer > ?
     )
 """
-_COMMIT_SECONDS = 0.1
+_COMMIT_SECONDS = 1.0
 _MAX_PENDING_BYTES = 2**24
 _KEYS_PER_QUERY = 500
 
@@ -56,7 +60,7 @@ class Store:
         self._file, self._warn, self._changed_file = file, warn, changed_file
         self._connection: sqlite3.Connection | None = None
         self._pending: dict[_Table, dict[str, bytes]] = {"records": {}, "arrays": {}}
-        self._next_commit = 0.0
+        self._next_commit = time.monotonic() + _COMMIT_SECONDS
         self._array_bytes = self._pending_bytes = 0
         self._was_rebuilt = False
         self._connect()
@@ -90,12 +94,10 @@ class Store:
 
     def commit_if_due(self) -> None:
         """One commit for each result would cost more than a small case does."""
-        start = time.monotonic()
-        is_due = start >= self._next_commit or self._pending_bytes > _MAX_PENDING_BYTES
+        is_due = time.monotonic() >= self._next_commit or self._pending_bytes > _MAX_PENDING_BYTES
         if is_due and any(self._pending.values()):
             self._commit()
-            now = time.monotonic()
-            self._next_commit = now + max(_COMMIT_SECONDS, min(3 * (now - start), 1))
+            self._next_commit = time.monotonic() + _COMMIT_SECONDS
 
     def abandon(self, reason: str) -> None:
         """Store nothing more, and say why."""
@@ -150,7 +152,9 @@ class Store:
                 self._connection = sqlite3.connect(
                     self._file, timeout=60, isolation_level="IMMEDIATE"
                 )
-                self._connection.executescript(_SCHEMA)
+                tables = self._connection.execute(_TABLES).fetchall()
+                is_new = len(tables) < len(self._pending)
+                self._connection.executescript(_SCHEMA + _SETTINGS if is_new else _SETTINGS)
 
     def _disconnect(self) -> None:
         if self._connection is not None:

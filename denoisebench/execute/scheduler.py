@@ -14,6 +14,7 @@ Receive = Callable[[Result], None]
 
 _BATCH_SECONDS = 0.1
 _MAX_BATCH = 500
+_SPEED_UP = 8
 
 
 class Scheduler:
@@ -64,8 +65,9 @@ class Scheduler:
             task, receive = batch.popleft()
             self._in_flight -= not batch
             # Slow down at once, but speed up gradually, since the next item may be larger.
-            earlier = self._task_seconds.get(job.id, _BATCH_SECONDS)
-            self._task_seconds[job.id] = max(sent.details.pop("wall", _BATCH_SECONDS), earlier / 8)
+            earlier = self._task_seconds.get(job.id, _BATCH_SECONDS / _SPEED_UP)
+            seconds = sent.details.pop("wall", _BATCH_SECONDS)
+            self._task_seconds[job.id] = max(seconds, earlier / _SPEED_UP)
             if sent.details.get("in_setup"):  # Its other cases would fail alike.
                 self._failed_setups[_setup(job, task)] = sent
             receive(sent)

@@ -137,7 +137,7 @@ class Process:
     def _talk(self, request: object, on_reply: Any, endings: list[Any]) -> None:
         try:
             with suppress(EOFError, OSError, ValueError, pickle.UnpicklingError):  # It has died.
-                self._pipe.may_pause = False
+                self._pipe.replies = 0
                 cloudpickle.dump(request, self._requests)
                 self._requests.flush()
                 while not self._is_greeted and (line := self._replies.readline()):
@@ -147,7 +147,7 @@ class Process:
                         self._enter(message)
                     else:
                         self._enter(Phase.CALL)
-                        self._pipe.may_pause = True
+                        self._pipe.replies += 1
                         on_reply(message)
                 endings.append(message)
         except Exception as error:  # Half a message may be in a pipe, so it is of no more use.
@@ -176,11 +176,13 @@ class Process:
 class _BatchingPipe(io.FileIO):
     """Lets small replies pile up, since waking for each would cost more than a small case does."""
 
-    may_pause = _is_trickling = False
+    replies = 0
+    """How many the present call has had. After only one, it is likely to end at once."""
+    _is_trickling = False
 
     def readinto(self, buffer: Any) -> int:
-        if self.may_pause and self._is_trickling:
-            time.sleep(0.002)
+        if self.replies > 1 and self._is_trickling:
+            time.sleep(0.001)
         count = super().readinto(buffer) or 0
         # Less than any system's pipe holds, so a large reply in small pieces is never held up.
         self._is_trickling = count < 2**11
