@@ -32,5 +32,15 @@ def draw(
 
         told = estimate_noise(noisy)
         truth = told if item.clean is None and item.sigma is None else truth
-    known = item.data_range, model, truth, item.sample_rate, item.captures
-    return Sample(noisy, item.clean, item.layout, told, at, *known)
+    return Sample(
+        noisy=noisy,
+        clean=item.clean,
+        layout=item.layout,
+        noise=told,
+        coordinates=at,
+        data_range=item.data_range,
+        model=model,
+        true_noise=truth,
+        sample_rate=item.sample_rate,
+        captures=item.captures,
+    )

@@ -34,8 +34,16 @@ class Result:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Without `error`, whose type another process may not be able to import."""
-        arrays = self.estimate, self.scores, self.details, self.preview
-        return Result, (self.status, self.message, self.traceback, None, *arrays)
+        return Result, (
+            self.status,
+            self.message,
+            self.traceback,
+            None,
+            self.estimate,
+            self.scores,
+            self.details,
+            self.preview,
+        )
 
     @classmethod
     def of_error(cls, error: BaseException, culprit: Component) -> "Result":

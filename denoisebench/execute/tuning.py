@@ -63,14 +63,23 @@ class Tuner:
             for fold in range(max(data.fold_of.values(), default=0) + 1)
         ]
         metric = tuning.metric or next(iter(job.metrics))
-        budget = self._plan.suite.settings.tuning_budget
-        search = groups, tuning.space, tuning.widens, tuning.tries_defaults, budget
+        task = SearchTask(
+            items=data.items,
+            grid=grid,
+            groups=groups,
+            space=tuning.space,
+            widens=tuning.widens,
+            tries_defaults=tuning.tries_defaults,
+            budget=self._plan.suite.settings.tuning_budget,
+            metric=metric,
+        )
+        search = groups, task.space, task.widens, task.tries_defaults, task.budget
         samples = [(data.summaries[at.item], at.sigma, at.seed) for at in grid]
         key = joint_key(job.key, job.metric_keys[metric], samples, search)
         if (known := self._results.find([key]).get(key)) and not job.needs_probe:
             self._receive(scope, None, known)
         else:
-            task = SearchTask(data.items, grid, *search, metric, known.details if known else None)
+            task = task._replace(earlier=known.details if known else None)
             self._scheduler.send(job, [(task, partial(self._receive, scope, key))])
 
     def _receive(self, scope: _Scope, key: str | None, result: Result) -> None:

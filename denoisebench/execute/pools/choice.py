@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
+from functools import partial
 from math import prod
 from numbers import Integral
 from pathlib import Path
@@ -48,14 +49,18 @@ def open_pool(
     plan: Plan, options: Options, warn: Callable[[str], None]
 ) -> AbstractContextManager[Pool]:
     """The pool that the options ask for."""
-    common = options.cache, is_offline()
+    settings = partial(
+        WorkerSettings,
+        folder=plan.suite.folder,
+        timeout=options.timeout,
+        use_cache=options.cache,
+        offline=is_offline(),
+    )
     if options.cluster is not None:
         from denoisebench.execute.pools.dask import dask_pool
 
-        settings = WorkerSettings(
-            plan.suite.folder, options.timeout, 0, options.threads or 1, *common, is_remote=True
-        )
-        return dask_pool(settings, options.cluster, plan.entries)
+        remote = settings(workers=0, threads=options.threads or 1, is_remote=True)
+        return dask_pool(remote, options.cluster, plan.entries)
     cores = (
         len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     )
@@ -67,7 +72,7 @@ def open_pool(
             warn(f"memory allowed {counted(affordable, 'worker')}, and not {workers}")
             workers = affordable
     threads = options.threads or min([max(cores // workers, 1), *_threads_asked_for()])
-    return local_pool(WorkerSettings(plan.suite.folder, options.timeout, workers, threads, *common))
+    return local_pool(settings(workers=workers, threads=threads))
 
 
 def free_memory() -> int:

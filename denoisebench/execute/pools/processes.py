@@ -133,9 +133,8 @@ def _variables(settings: WorkerSettings, user: _User) -> dict[str, str]:
     variables = dict.fromkeys(_THREAD_VARIABLES, str(settings.threads))
     if user.gpu and user.gpu.visible:
         variables["CUDA_VISIBLE_DEVICES"] = user.gpu.visible
-    if (
-        user.owner is None
-    ):  # Built-ins spend their threads in Numba, which rounds alike on any number.
+    # Built-ins spend their threads in Numba, which rounds alike on any number.
+    if user.owner is None:
         variables |= dict.fromkeys(_BLAS, "1")
     if data := os.environ.get("DENOISEBENCH_DATA"):  # Workers run in the suite's folder.
         variables["DENOISEBENCH_DATA"] = str(Path(data).expanduser().absolute())
