@@ -80,3 +80,7 @@ def pytest_terminal_summary(terminalreporter):
         for peer in peers if ours else ():
             name, must, aim = map(peer.extra_info.get, ("peer", "must", "aim"))
             write(_row(job, [_seconds(ours)], name, [_seconds(peer)], must, aim))
+    write("\n| Job | Time | In the denoisers |\n| --- | --- | --- |")
+    for job, (first, *_) in _GROUPS.items():
+        if denoising := first.extra_info.get("denoising"):
+            write(f"| {job} | {_duration(_seconds(first))} | {_duration(denoising)} |")
