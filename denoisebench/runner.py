@@ -78,7 +78,7 @@ def run(
     for note in finished.manifest.notes:
         warnings.warn(note, stacklevel=2)
 
-    return NotebookRun.of(finished)
+    return NotebookRun.of(replace(finished, folder=folder))
 
 
 def load(folder: str | os.PathLike[str]) -> Run:
@@ -127,7 +127,9 @@ def run_plan(
             on_idle = functools.cache(lambda: thread.submit(import_ahead))
             execute(plan, options, report, collector.notes.append, on_idle)
         finished = collector.finish()
-        return finished if out is None else save(finished, out, [writer(), *plugins], add_estimates)
+        if out is not None:
+            save(finished, out, [writer(), *plugins], add_estimates)
+    return finished
 
 
 def save(
@@ -135,7 +137,7 @@ def save(
     folder: Path,
     plugins: Sequence[object],
     add_estimates: Callable[[Path], None] = lambda staging: None,
-) -> Run:
+) -> None:
     """Write a run, and whatever these and the installed plugins report of it."""
 
     def write(staging: Path) -> None:
@@ -145,4 +147,3 @@ def save(
 
     kept = saved_estimates(finished.manifest, folder) if finished.folder == folder else []
     publish(folder, finished.manifest, write, kept)
-    return replace(finished, folder=folder)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import median
 from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -74,8 +75,17 @@ class Scores:
         return [each for each in self.manifest.told if (each.source, each.noise) == here]
 
 
-def tabulate(run: Run) -> list[Scores]:
-    """Arrange a run's rows by scenario."""
+_tabulated: "WeakKeyDictionary[Run, Sequence[Scores]]" = WeakKeyDictionary()
+
+
+def tabulate(run: Run) -> Sequence[Scores]:
+    """Arrange a run's rows by scenario. The report, the summary and the exit code share this."""
+    if run not in _tabulated:
+        _tabulated[run] = _by_scenario(run)
+    return _tabulated[run]
+
+
+def _by_scenario(run: Run) -> list[Scores]:
     unreliable = {row.method for row in run.broken}
     reliable = np.array([method.name not in unreliable for method in run.manifest.methods])
     sources = {source.name: source for source in run.manifest.sources}

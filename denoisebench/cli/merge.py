@@ -46,6 +46,7 @@ def merge(ctx: click.Context, /, folders: tuple[Path, ...], out: Path) -> None:
         for run, folder in reversed(list(zip(runs, folders, strict=True))):
             copy_estimates(run.manifest, folder, staging)
 
-    joint = save(merged(runs, out.resolve().name), out, [ReportWriter()], add_estimates)
+    joint = merged(runs, out.resolve().name)
+    save(joint, out, [ReportWriter()], add_estimates)
     print_summary(joint, Console(highlight=False))
     click.echo(f"Report: {out / 'report.html'}")

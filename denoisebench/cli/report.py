@@ -24,5 +24,6 @@ def report(folder: Path, suite: str | None) -> None:
     if suite is not None:
         fields = run.manifest.model_dump() | {"report": load_report(suite, run.contents)}
         run = replace(run, manifest=Manifest.model_validate(fields))
-    print_summary(save(run, folder, [ReportWriter()]), Console(highlight=False))
+    save(run, folder, [ReportWriter()])
+    print_summary(run, Console(highlight=False))
     click.echo(f"Report: {folder / 'report.html'}")

@@ -33,6 +33,8 @@ class Case:
     job: Job
     at: Coordinates
     choice: Choice
+    sample_key: str = ""
+    """Covers its item and the draw of the noise."""
     key: str | None = None
     metric_keys: Mapping[str, str | None] = field(default_factory=dict)
     reused: bool = False

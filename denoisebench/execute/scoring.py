@@ -6,7 +6,6 @@ keys, and they are found in the cache only if it came out as it did when they we
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from copy import copy
 from functools import cache, partial
 from itertools import groupby
 from math import prod
@@ -15,7 +14,7 @@ from operator import attrgetter
 from denoisebench.api.arrays import FloatArray
 from denoisebench.api.errors import Skip, Status
 from denoisebench.api.traits import Layout
-from denoisebench.cache.keys import joint_key
+from denoisebench.cache.keys import joint_key, key_of
 from denoisebench.cache.results import ResultCache
 from denoisebench.evaluation.method import require_accepted
 from denoisebench.evaluation.result import Result
@@ -58,6 +57,7 @@ class Scorer:
         self._probed: dict[tuple[Job, float, str], tuple[str | None, Mapping[str, str | None]]] = {}
         """What a probe has made of its job's key and of the keys of the metrics."""
         self._probe_rows: set[int] = set()
+        self._shown_items = {spot.item for spot in plan.shown}
         self._wholes: dict[Spot, FloatArray] = {}
 
     def probe(self, scenario: Scenario, jobs: Sequence[Job]) -> bool:
@@ -94,10 +94,11 @@ class Scorer:
         for chunk, values in _chunks(scenario.source, grid) if jobs else ():
             if values > _LARGE_VALUES:
                 self._scheduler.make_room()
+            samples = [(n, at, _sample_key(scenario.source, at)) for n, at in chunk]
             yield [
-                Case(job.first_row + n * width, job, at, choice(job, at))
+                Case(job.first_row + n * width, job, at, choice(job, at), key)
                 for job in jobs
-                for n, at in chunk
+                for n, at, key in samples
             ]
 
     def _tasks(
@@ -105,27 +106,21 @@ class Scorer:
     ) -> Iterator[tuple[CaseTask, Receive]]:
         """Report the cases of one job that need no worker, and give a task for each other."""
         job, source = cases[0].job, scenario.source
-        unprobed = job.keys_after(None)
+        unprobed, method_key = job.keys_after(None), cache(joint_key)
         for case in cases:
-            item, at = source.summaries[case.at.item], case.at
-            key, case.metric_keys = self._probed.get((job, at.level, item.layout)) or unprobed
-            data = (
-                item.sha256,
-                item.real_noisy,
-                item.data_range,
-                item.sample_rate,
-                at.sigma,
-                at.seed,
-            )
-            case.key = joint_key(key, case.choice.key, data)
+            layout = source.summaries[case.at.item].layout
+            key, case.metric_keys = self._probed.get((job, case.at.level, layout)) or unprobed
+            # With a common beginning, a method's cases lie side by side in the store.
+            key = method_key(key, case.choice.key)
+            case.key = key and key + case.sample_key
         found = self._results.find([case.key for case in cases])
         for case in cases:
             item = source.summaries[case.at.item]
             if ending := case.choice.failure or _inapplicable(job, item.layout):
                 self._report(case, ending)
                 continue
-            # A copy, so that `found` never holds the arrays of many cases at once.
-            known = copy(found.get(case.key)) or Result()
+            # Taken out, so that `found` never holds the arrays of many cases at once.
+            known = found.pop(case.key, None) or Result()
             self._add_preview(case, item, known, load)
             if self._lacks_nothing(case, item, known):
                 case.reused = True
@@ -140,7 +135,8 @@ class Scorer:
             yield task, partial(self._receive, case, item.layout, known)
 
     def _is_shown(self, case: Case) -> bool:
-        return case.at.repeat == 0 and case.spot in self._plan.shown
+        at = case.at
+        return at.repeat == 0 and at.item in self._shown_items and case.spot in self._plan.shown
 
     def _window(self, case: Case) -> Window | None:
         crop = self._plan.shown.get(case.spot)
@@ -219,6 +215,13 @@ def _chunks(
         values += prod(source.summaries[at.item].shape) if is_new else 0
         chunk.append((index, at))
     yield chunk, values
+
+
+def _sample_key(source: Source, at: Coordinates) -> str:
+    item = source.summaries[at.item]
+    return key_of(
+        item.sha256, item.real_noisy, item.data_range, item.sample_rate, at.sigma, at.seed
+    )
 
 
 def _inapplicable(job: Job, layout: Layout) -> Result | None:

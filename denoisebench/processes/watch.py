@@ -59,7 +59,7 @@ class Watch:
     @contextmanager
     def setting_up(self) -> Iterator[None]:
         """Allow the block longer. If it fails the phase stays, which shows where that was."""
-        self.enter(Phase.SETUP)
+        self.step(Phase.SETUP)
         yield
         self.enter(Phase.CALL)
 

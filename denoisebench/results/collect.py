@@ -34,7 +34,7 @@ class Collector:
         self._plan, self._started = plan, time.monotonic()
         self._metrics = [metric.name for metric in plan.suite.metrics]
         self._rows: list[Row | None] = [None] * plan.size
-        self._reused = 0
+        self._unswept, self._reused = dict.fromkeys(plan.swept), 0
         self._estimated = {source.name for source in plan.sources if not source.has_clean}
         self._erratic: set[str] = set()
         self._conditions: set[tuple[str, str]] = set()
@@ -49,12 +49,16 @@ class Collector:
         """Keep a result, and give its row."""
         denoiser, at = case.job.denoiser, case.at
         details = result.details if result.status is Status.OK else {}
-        scores = {name: result.scores[name] if details else math.nan for name in self._metrics}
+        scores, reasons = dict.fromkeys(self._metrics, math.nan), {}
+        for name in self._metrics if details else ():
+            if isinstance(score := result.scores[name], str):
+                reasons[name] = score
+            else:
+                scores[name] = score
         told = Told(*details["told"]) if details else _UNTOLD
         is_estimated = at.source in self._estimated
         saw_noisy = is_estimated and denoiser.tuning and not denoiser.tuning.data
         scored_by, risk_estimate = _estimated(details) if is_estimated else (MEASURED, "")
-        swept = {**at.swept, **denoiser.columns}
         row = self._rows[case.row] = Row(
             source=at.source,
             item=at.item,
@@ -66,7 +70,7 @@ class Collector:
             params=case.choice.text,
             tuning="noisy data" if saw_noisy else denoiser.mode,
             status=result.status.value,
-            message=_message(case, result, scores),
+            message=_message(case, result, reasons),
             seconds=details.get("seconds", math.nan) if denoiser.traits.timed else math.nan,
             noise_checksum=details.get("noise_checksum", math.nan),
             noise=at.noise,
@@ -74,8 +78,8 @@ class Collector:
             told_sigma=told.sigma,
             scored_by=scored_by,
             risk_estimate=risk_estimate,
-            scores={n: math.nan if isinstance(each, str) else each for n, each in scores.items()},
-            swept={column: swept.get(column) for column in self._plan.swept},
+            scores=scores,
+            swept={**self._unswept, **at.swept, **denoiser.columns},
         )
         self._note(case, result, details, told)
         return row
@@ -141,8 +145,8 @@ class Collector:
         return Run(cast(list[Row], self._rows), manifest, [*previews.values()], tracebacks)
 
 
-def _message(case: Case, result: Result, scores: dict[str, float | str]) -> str:
-    """The column `message`."""
+def _message(case: Case, result: Result, reasons: dict[str, str]) -> str:
+    """The column `message`. The `reasons` say why some metrics have no score."""
     choice, messages = case.choice, [result.message] if result.message else []
     if "is_erratic" in result.details:
         messages.append(_ERRATIC)
@@ -150,11 +154,8 @@ def _message(case: Case, result: Result, scores: dict[str, float | str]) -> str:
         messages.append(f"the best {name} is the {end} bound of its range")
     if choice.note:
         messages.append(choice.note)
-    empty: dict[str, list[str]] = {}
-    for name, score in scores.items():
-        if isinstance(score, str):
-            empty.setdefault(score, []).append(name)
-    messages += [f"{', '.join(names)}: {reason}" for reason, names in empty.items()]
+    for reason in dict.fromkeys(reasons.values()):
+        messages.append(f"{', '.join(n for n in reasons if reasons[n] == reason)}: {reason}")
     return as_text("; ".join(messages)) if messages else ""
 
 

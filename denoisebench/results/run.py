@@ -70,7 +70,7 @@ class Run:
         """The cases that failed or timed out."""
         return [row for row in self.rows if row.status in BROKEN]
 
-    @property
+    @cached_property
     def contents(self) -> Contents:
         """All that a suite's `report` can name."""
         manifest, scenarios = self.manifest, []

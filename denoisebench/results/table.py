@@ -1,8 +1,9 @@
 """`results.csv`. Text that a spreadsheet would run as a formula is stored behind a quote."""
 
-import csv
 import re
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,22 +18,27 @@ if TYPE_CHECKING:
 
 # Leading quotes count too, so that reading can undo exactly what writing did.
 _FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
+_NEEDS_QUOTES = re.compile(r'[,"\r\n]')
 
 
 def write_table(rows: Sequence[Row], manifest: Manifest, path: Path) -> None:
     """Write the results, with each level as the suite spells it."""
     levels = [0, *(level for noise in manifest.noises for level in noise.levels)]
-    columns, typed = [], {level: level for level in levels}  # 1 == 1.0, so either finds it.
-    for name, values in (named := columns_of(rows, manifest)).items():
-        if name == "level" or isinstance(values[0], str):
-            cells = {v: typed.get(v, v) if name == "level" else _quoted(v) for v in set(values)}
-            columns.append([cells[value] for value in values])
-        else:
-            columns.append([value if value == value else "" for value in values])
+    typed = {level: level for level in levels}  # 1 == 1.0, so either finds it.
+    columns = columns_of(rows, manifest)
+    columns["level"] = [typed.get(level, level) for level in columns["level"]]
+    # Most columns repeat a few values, and a CSV writer would spell each out every time.
+    cells = (map(lru_cache(None, typed=True)(_cell), values) for values in columns.values())
     with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(map(_quoted, named))
-        writer.writerows(zip(*columns, strict=True))
+        lines = chain([map(_cell, columns)], zip(*cells, strict=True))
+        file.writelines(",".join(line) + "\r\n" for line in lines)
+
+
+def _cell(value: str | float) -> str:
+    if not isinstance(value, str):
+        return str(value) if value == value else ""
+    text = _quoted(value)
+    return '"{}"'.format(text.replace('"', '""')) if _NEEDS_QUOTES.search(text) else text
 
 
 def read_table(path: Path, manifest: Manifest) -> "pd.DataFrame":
