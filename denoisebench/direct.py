@@ -14,7 +14,6 @@ from denoisebench.api.errors import InputError, Skip
 from denoisebench.api.layouts import DeclaredLayout, arranged, lone_layout
 from denoisebench.api.traits import Kind
 from denoisebench.cache.fingerprint import Fingerprinter, named_files
-from denoisebench.cache.fits import fits_folder, remembered
 from denoisebench.cache.keys import joint_key, params_key, stamp_of
 from denoisebench.components.component import Component, Target
 from denoisebench.components.params import check_params
@@ -23,7 +22,6 @@ from denoisebench.evaluation.evaluate import evaluate
 from denoisebench.evaluation.method import Method
 from denoisebench.evaluation.sample import Sample
 from denoisebench.evaluation.training import TrainingNoise
-from denoisebench.noise.estimate import estimate_noise
 from denoisebench.noise.model import NoiseModel
 
 _NUMBERS = frozenset({bool, int, float})
@@ -72,6 +70,8 @@ def denoise(
         noise = params.pop("noise")
         noise.require_fit(noisy)
     elif sigma is None:
+        from denoisebench.noise.estimate import estimate_noise
+
         noise = estimate_noise(noisy)
     else:
         noise = _white_noise(float(sigma))
@@ -151,6 +151,8 @@ def _kept_instance(component: Component, _stamps: str, /, **params: Any) -> Any:
     set_up = Method.of(component, params, items := _default_training(component)).set_up
     if items is None or not component.is_built_in:
         return set_up()
+    from denoisebench.cache.fits import fits_folder, remembered
+
     code = (
         Fingerprinter(Path.cwd()).of(component, [check_params(component, params, Path.cwd())]).key
     )

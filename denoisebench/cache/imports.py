@@ -3,7 +3,8 @@
 import ast
 import sys
 from collections.abc import Iterator
-from functools import lru_cache
+from contextlib import suppress
+from functools import cache, lru_cache
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
@@ -19,34 +20,38 @@ def reach_of(module: str) -> tuple[dict[str, Path], set[str]]:
     """
     files, libraries, own_package = {}, set(), module.partition(".")[0]
     pending, seen = [module], set()
+
+    @cache
+    def locate(name: str) -> ModuleSpec | None:
+        parent = name.rpartition(".")[0]
+        return _spec_of(name, locate(parent) if parent else None)
+
     while pending:
         name = pending.pop()
         top = name.partition(".")[0]
         if name in seen or top == CORE:
             continue
         seen.add(name)
-        if (top_spec := _locate(top)) is None:
+        if (top_spec := locate(top)) is None:
             continue
         if top != own_package and is_library(top_spec):
             libraries.add(top)
             continue
         if parent := name.rpartition(".")[0]:
             pending.append(parent)
-        if (spec := _locate(name)) and spec.has_location and spec.origin:
+        if (spec := locate(name)) and spec.has_location and spec.origin:
             path = files[name] = Path(spec.origin)
             if path.suffix == ".py":
                 pending += _imported_names(path.read_bytes(), spec.parent or "")
     return dict(sorted(files.items())), libraries
 
 
-def _locate(name: str) -> ModuleSpec | None:
+def _spec_of(name: str, parent: ModuleSpec | None) -> ModuleSpec | None:
     """Like `find_spec`, which would import the parent packages."""
     if name in sys.modules:
         return getattr(sys.modules[name], "__spec__", None)
-    parent_name, _, _ = name.rpartition(".")
-    if not parent_name:
+    if "." not in name:
         return find_spec(name)
-    parent = _locate(parent_name)
     if parent is None or parent.submodule_search_locations is None:
         return None
     # By its last part alone, since a nested namespace package looks up its parent in sys.modules.
@@ -60,10 +65,12 @@ def _locate(name: str) -> ModuleSpec | None:
 
 @lru_cache(maxsize=4096)
 def _imported_names(source: bytes, package: str) -> tuple[str, ...]:
-    try:
-        return tuple(_imports_below(ast.parse(source), package))
-    except (SyntaxError, ImportError):
-        return ()  # Such a module cannot be imported either, and its bytes are still hashed.
+    # Most of a file lies below its last import, and parsing that is most of the cost.
+    end = source.find(b"\n\n", max(source.rfind(b"import"), 0))
+    for text in (source[:end], source) if end > 0 else (source,):
+        with suppress(SyntaxError, ImportError):
+            return tuple(_imports_below(ast.parse(text), package))
+    return ()  # Such a module cannot be imported either, and its bytes are still hashed.
 
 
 def _imports_below(node: ast.AST, package: str) -> Iterator[str]:

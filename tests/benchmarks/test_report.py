@@ -61,7 +61,7 @@ def test_a_papers_table(benchmark, project, table, items, way):
     means = {f"method {index}": 30 - index / 10 for index in range(10)}
     report = {"tables": [TABLES[table]]}
     run = make_run(noisy_scores(means, items=items, repeats=1), sources=["a", "b"], report=report)
-    folder = save(run, project.folder / "run", []).folder
+    save(run, folder := project.folder / "run", [])
     suite = project.write("paper.yaml", yaml.safe_dump({"report": report}))
 
     def write():

@@ -64,3 +64,11 @@ def test_a_missed_expectation_exits_1(project, invoke, value, code, word):
 def test_output_survives_a_narrow_encoding(project):
     done = project.cli("describe", "mse-ratio", env=os.environ | {"PYTHONIOENCODING": "ascii"})
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_a_run_of_built_ins_imports_no_library_that_it_does_not_use(project, monkeypatch):
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    done = project.cli("run", project.suite(sources=["iid"]), "--jobs", 1, "--no-figures")
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert done.returncode == 0
+    assert imported & {"numpy", "pandas", "numba", "matplotlib"} == {"numpy"}

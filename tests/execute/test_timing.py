@@ -69,7 +69,7 @@ def test_a_large_reply_in_small_pieces_is_never_held_up(tmp_path, monkeypatch):
     monkeypatch.setattr(process.time, "sleep", pauses.append)
     (file := tmp_path / "reply").write_bytes(bytes(10**6))
     with process._BatchingPipe(file) as pipe:
-        pipe.may_pause = True
+        pipe.replies = 2
         while pipe.readinto(bytearray(4096)) == 4096:
             pass
         assert pauses == []

@@ -14,7 +14,8 @@ from tests.report.runs import make_run, noisy_scores
 @pytest.fixture(scope="module")
 def stored(tmp_path_factory):
     run = make_run(noisy_scores({"a": 30, "b": 31}, items=2))
-    return save(run, tmp_path_factory.mktemp("stored") / "run", []).folder
+    save(run, folder := tmp_path_factory.mktemp("stored") / "run", [])
+    return folder
 
 
 def edited(stored, tmp_path, edit):
