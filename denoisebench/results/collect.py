@@ -91,8 +91,10 @@ class Collector:
         for parameter in case.choice.bounds:
             self._bounds.add(BoundRecord(name, at.source, at.noise, at.level, parameter))
         if details:
-            what = told.origin, bool(told.kind), told.is_whole_truth
-            self._told.add(ToldRecord(name, at.source, at.noise, *what))
+            is_more = bool(told.kind)
+            self._told.add(
+                ToldRecord(name, at.source, at.noise, told.origin, is_more, told.is_whole_truth)
+            )
             self._conditions.add((details["conditions"], name))
             if excess := details.get("excess"):
                 self._excesses[name, at.source, at.noise, at.level].append(excess)

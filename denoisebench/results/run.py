@@ -65,7 +65,7 @@ class Run:
 
         return pd.DataFrame(columns_of(self.rows, self.manifest))
 
-    @property
+    @cached_property
     def broken(self) -> list[Row]:
         """The cases that failed or timed out."""
         return [row for row in self.rows if row.status in BROKEN]

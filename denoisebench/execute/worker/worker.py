@@ -115,7 +115,10 @@ class Worker:
         self.running = entry.component
         tuned = tuned if level is None else entry.at_level(level, tuned)
         fitted_at = level if self.job.training_grids else None
-        key = entry, item.data_range, item.sample_rate, fitted_at, repr(tuned) if tuned else ""
+        # Each job brings its own copies of the noise and the metrics.
+        is_shared = entry is not self.job.denoiser and entry.key and "model" not in entry.asks_for
+        identity = (entry.name, entry.key) if is_shared else entry
+        key = identity, item.data_range, item.sample_rate, fitted_at, repr(tuned) if tuned else ""
         if key not in self._methods:
             with WATCH.setting_up():
                 params = {**entry.params, **tuned}
@@ -178,6 +181,8 @@ class Worker:
         noise = None if level is None else partial(self._training_noise, items, level)
         facts = {"data_range": item.data_range, "sample_rate": item.sample_rate}
         method = Method.of(component, values, training, noise, model=self.model, **facts)
+        if not component.is_class:
+            return method
         given = joint_key(  # Jobs share an instance if its set-up is given the same things.
             params_key(component.split(params)[0]),
             component.sets_up_with("model") and job.model_key,
