@@ -77,7 +77,6 @@ def run(
         finished = run_plan(plan, options, folder, plugins, figures=figures)
     for note in finished.manifest.notes:
         warnings.warn(note, stacklevel=2)
-
     return NotebookRun.of(replace(finished, folder=folder))
 
 
@@ -87,7 +86,6 @@ def load(folder: str | os.PathLike[str]) -> Run:
     Raises:
         InputError: It is not a run folder, or its results no longer agree with its manifest.
     """
-
     return NotebookRun.of(read_run(Path(folder).absolute()))
 
 
