@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 
 from denoisebench.api.arrays import FloatArray, as_item, digest
 from denoisebench.api.errors import InputError, Skip
+from denoisebench.api.kinds import Kind
 from denoisebench.api.layouts import DeclaredLayout, arranged, lone_layout
-from denoisebench.api.traits import Kind
 from denoisebench.cache.fingerprint import Fingerprinter, named_files
 from denoisebench.cache.keys import joint_key, params_key, stamp_of
 from denoisebench.components.component import Component, Target

@@ -10,7 +10,7 @@ from unittest.mock import MagicMock
 import griffe
 
 import denoisebench
-from denoisebench.api.traits import KINDS
+from denoisebench.api.kinds import KINDS
 from denoisebench.authoring.catalogue import facts, type_name
 from denoisebench.components.component import Component
 from denoisebench.components.registry import Registry

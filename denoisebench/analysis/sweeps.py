@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from denoisebench.analysis.scores import Scores
-from denoisebench.api.traits import Kind
+from denoisebench.api.kinds import Kind
 from denoisebench.results.manifest import EntryRecord, MethodRecord
 
 

@@ -7,8 +7,6 @@ from typing import Literal, TypeVar, get_args
 
 from denoisebench.api.errors import InputError, did_you_mean
 
-Kind = Literal["source", "noise", "denoiser", "metric"]
-KINDS: tuple[Kind, ...] = get_args(Kind)
 Layout = Literal["signal", "gray", "colour", "volume"]
 LAYOUTS: tuple[Layout, ...] = get_args(Layout)
 _USUAL_LAYOUTS: tuple[Layout, ...] = ("signal", "gray", "colour")

@@ -10,7 +10,8 @@ from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from denoisebench.api.errors import InputError, Unavailable, did_you_mean
-from denoisebench.api.traits import KINDS, Kind, Range
+from denoisebench.api.kinds import KINDS, Kind
+from denoisebench.api.traits import Range
 from denoisebench.components.component import Component
 from denoisebench.components.registry import Listing, Registry
 from denoisebench.components.signature import REQUIRED

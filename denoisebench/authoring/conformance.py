@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from denoisebench.api.errors import InputError, did_you_mean
-from denoisebench.api.traits import KINDS, Kind, Range
+from denoisebench.api.kinds import KINDS, Kind
+from denoisebench.api.traits import Range
 from denoisebench.authoring.behaviour import behaviour
 from denoisebench.authoring.check_result import CheckResult, Fault, attempt
 from denoisebench.authoring.families import Family, modelled_families, plain_families

@@ -6,7 +6,7 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from denoisebench.api.errors import InputError
-from denoisebench.api.traits import Kind
+from denoisebench.api.kinds import Kind
 from denoisebench.components.registry import Registry
 
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*([-_][A-Za-z0-9]+)*")

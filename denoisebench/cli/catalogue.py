@@ -3,7 +3,7 @@
 import click
 
 from denoisebench.api.errors import did_you_mean
-from denoisebench.api.traits import KINDS
+from denoisebench.api.kinds import KINDS
 
 _TOPICS = (*(f"{kind}s" for kind in KINDS), "suites")
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from denoisebench.api.errors import ExitCode
-from denoisebench.api.traits import KINDS, Kind
+from denoisebench.api.kinds import KINDS, Kind
 
 if TYPE_CHECKING:
     from denoisebench.authoring.check_result import CheckResult

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from denoisebench.api.traits import KINDS, Kind
+from denoisebench.api.kinds import KINDS, Kind
 
 
 @click.command()

@@ -1,6 +1,5 @@
 """`denoisebench report`."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -11,6 +10,8 @@ import click
 @click.option("--suite", metavar="SUITE", help="Take the `report` section from this suite.")
 def report(folder: Path, suite: str | None) -> None:
     """Rebuild the report in the run folder DIR, from its results."""
+    from dataclasses import replace
+
     from rich.console import Console
 
     from denoisebench.report.terminal import print_summary

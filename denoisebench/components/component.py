@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from denoisebench.api.errors import InputError
+from denoisebench.api.kinds import Kind
 from denoisebench.api.text import name_of
-from denoisebench.api.traits import Kind, Traits, traits_of
+from denoisebench.api.traits import Traits, traits_of
 from denoisebench.components.library import can_take_sigma, is_continuous, library_signature
 from denoisebench.components.origins import is_library
 from denoisebench.components.scope import Scope

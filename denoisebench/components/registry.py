@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from importlib.metadata import Distribution
 
 from denoisebench.api.errors import InputError, did_you_mean
-from denoisebench.api.traits import Kind
+from denoisebench.api.kinds import Kind
 from denoisebench.components.entry_points import installed
 from denoisebench.components.hooks import plugin_manager
 from denoisebench.components.origins import CORE

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 from typing import Any, get_type_hints
 
 from denoisebench.api.errors import InputError, Skip
-from denoisebench.api.traits import Kind
+from denoisebench.api.kinds import Kind
 
 DATA: dict[Kind, tuple[str, ...]] = {
     "source": (),

@@ -7,8 +7,9 @@ from typing import Any, Protocol
 
 from denoisebench.api.arrays import FloatArray
 from denoisebench.api.errors import Skip
+from denoisebench.api.kinds import Kind
 from denoisebench.api.text import listed
-from denoisebench.api.traits import Kind, Layout, Traits
+from denoisebench.api.traits import Layout, Traits
 from denoisebench.components.component import Component
 from denoisebench.components.signature import Signature
 from denoisebench.evaluation.adjustment import Adjustment

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from denoisebench.api.columns import REAL_NOISE
 from denoisebench.api.errors import InputError, Unavailable, did_you_mean
-from denoisebench.api.traits import Kind
+from denoisebench.api.kinds import Kind
 from denoisebench.evaluation.sample import Protocol
 from denoisebench.plan.scenario import Scenario
 from denoisebench.plan.sources import Source, unscored

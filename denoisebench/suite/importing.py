@@ -7,8 +7,8 @@ from functools import cache
 from pathlib import Path
 
 from denoisebench.api.errors import InputError
+from denoisebench.api.kinds import Kind
 from denoisebench.api.text import name_of
-from denoisebench.api.traits import Kind
 from denoisebench.components.component import Component
 from denoisebench.components.params import is_plain, leaves, names_code
 from denoisebench.components.registry import Registry

@@ -10,8 +10,8 @@ from pydantic import BaseModel, ValidationError
 
 from denoisebench.api.columns import COLUMNS, REAL_NOISE
 from denoisebench.api.errors import MissingModule, Unavailable, did_you_mean
+from denoisebench.api.kinds import Kind
 from denoisebench.api.text import as_text
-from denoisebench.api.traits import Kind
 from denoisebench.processes.hosts import SHARED, Hosts
 from denoisebench.suite.contents import Contents
 from denoisebench.suite.entry import Entry

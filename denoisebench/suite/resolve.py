@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from denoisebench.api.errors import InputError
-from denoisebench.api.traits import Kind, Range
+from denoisebench.api.kinds import Kind
+from denoisebench.api.traits import Range
 from denoisebench.cache.fingerprint import Fingerprinter
 from denoisebench.components.component import Component
 from denoisebench.components.params import check_params, leaves

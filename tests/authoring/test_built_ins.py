@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from denoisebench import Unavailable
-from denoisebench.api.traits import KINDS
+from denoisebench.api.kinds import KINDS
 from denoisebench.authoring.conformance import check_results
 from denoisebench.components.registry import Registry
 from denoisebench.direct import find

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from denoisebench.api.traits import KINDS
+from denoisebench.api.kinds import KINDS
 from denoisebench.authoring.scaffold import package_files
 from tests.gate.bench import cli
 
