@@ -29,7 +29,7 @@ _SCHEMA = """
     CREATE TABLE IF NOT EXISTS records (key TEXT PRIMARY KEY, value BLOB, crc INT) WITHOUT ROWID;
     CREATE TABLE IF NOT EXISTS arrays (key TEXT UNIQUE, crc INT, value BLOB);
 """
-_TABLES = "SELECT name FROM sqlite_master WHERE name IN ('records', 'arrays')"
+_LAST_TABLE = "SELECT name FROM sqlite_master WHERE name = 'arrays'"
 _EVICT = """
     DELETE FROM arrays WHERE rowid <= (
         SELECT max(rowid) FROM (
@@ -152,8 +152,7 @@ class Store:
                 self._connection = sqlite3.connect(
                     self._file, timeout=60, isolation_level="IMMEDIATE"
                 )
-                tables = self._connection.execute(_TABLES).fetchall()
-                is_new = len(tables) < len(self._pending)
+                is_new = not self._connection.execute(_LAST_TABLE).fetchall()
                 self._connection.executescript(_SCHEMA + _SETTINGS if is_new else _SETTINGS)
 
     def _disconnect(self) -> None:
