@@ -63,5 +63,6 @@ def _in_units(model: NoiseModel, unit: float) -> NoiseModel:
         photon=unit * model.photon,
         read_noise=unit * model.read_noise,
         curve=model.curve * np.c_[[unit, unit * unit]] if has_curve else None,
+        ends=model.ends and (unit * model.ends[0], unit * model.ends[1]),
         origin="estimated",
     )

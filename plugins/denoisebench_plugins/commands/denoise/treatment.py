@@ -118,7 +118,7 @@ class Treatment:
             " --with " + shlex.quote(f"{key}={value}".replace(", ", ","))
             for key, value in self.params.items()
         )
-        gain = ""
+        gain = " Its gain cannot be estimated, so it was chosen untested." if self.reason else ""
         if risk := self.risk:
             or_more = ", or more" if risk.mse < 2 * risk.shared_error else ""
             gain = f" The expected gain is about {risk.gain:.1f} dB{or_more}."

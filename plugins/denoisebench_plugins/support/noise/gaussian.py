@@ -24,7 +24,7 @@ def as_gaussian(
     from denoisebench_plugins.support.noise.impulses import fill_impulses
 
     if noise.impulses:
-        y = fill_impulses(y, noise.impulses)
+        y = fill_impulses(y, noise.impulses, noise.ends)
         noise = replace(noise, sigma=noise.read_noise, impulses=0.0)
         if noise.depends_on_signal:
             noise = replace(noise, sigma=float(noise.variance_at(y).mean()) ** 0.5)

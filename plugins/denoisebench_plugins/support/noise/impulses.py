@@ -1,4 +1,4 @@
-"""Find salt and pepper, and fill it in from the samples around it."""
+"""Find impulses, and fill them in from the samples around them."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,19 +12,22 @@ _WIDTHS = (0.5, 1.0, 2.0, 4.0, 8.0)
 _LEAST_WEIGHT = 0.02
 
 
-def fill_impulses(y: FloatArray, share: float) -> FloatArray:
+def fill_impulses(
+    y: FloatArray, share: float, ends: tuple[float, float] | None = None
+) -> FloatArray:
     """Replace each impulse with a weighted mean of the nearest samples that are not impulses.
 
     Args:
         y: A signal, an image or a volume.
-        share: The chance that a sample was replaced by an end of the data's range.
+        share: The chance that a sample was replaced by an impulse.
+        ends: The values of impulses, which may be equal. By default, the ends of the data's range.
     """
     filled = y.copy()
-    ends = _ends(y, share)
+    values = np.unique(ends) if ends else _ends(y, share)
     for channel in np.moveaxis(filled, 2, 0) if is_colour(y.shape) else [filled]:
         missing = np.zeros(channel.shape, bool)
-        for end in ends:
-            missing |= _scattered(channel == end, share)
+        for end in values:
+            missing |= _scattered(channel == end, share / len(values))
         _interpolate(channel, missing)
     return filled
 
@@ -36,9 +39,8 @@ def _ends(y: FloatArray, share: float) -> FloatArray:
     return np.unique((common if len(common) else values)[[0, -1]])
 
 
-def _scattered(marked: NDArray[np.bool_], share: float) -> NDArray[np.bool_]:
+def _scattered(marked: NDArray[np.bool_], chance: float) -> NDArray[np.bool_]:
     """The marks that are no denser than impulses are. The others belong to the clean data."""
-    chance = share / 2
     most = max(0.4, chance + 5 * (chance * (1 - chance) / _NEIGHBOURHOOD) ** 0.5)
     side = round(_NEIGHBOURHOOD ** (1 / marked.ndim))
     return marked & (uniform_filter(marked.astype(np.float32), side, mode="constant") < most)
