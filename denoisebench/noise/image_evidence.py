@@ -14,6 +14,9 @@ from denoisebench.noise.patches import Patches
 from denoisebench.noise.spectrum import HIGH_PASS, Spectrum, decibels
 from denoisebench.noise.survey import Survey
 
+_LEAST_SHARE = 1 / 8
+"""With less noise than this in the quiet tiles, their spectrum says nothing of it."""
+
 
 def noise_share_in_image(survey: Survey, spectrum: Spectrum) -> float:
     """The share of the quiet tiles' power to take for correlated noise: 0 if there is none."""
@@ -24,15 +27,15 @@ def noise_share_in_image(survey: Survey, spectrum: Spectrum) -> float:
         return float(2.3 < evidence.kurtosis < 3.6)
     if evidence.rules_out_correlation:
         return 0.0
-    # Noise is even but for chance. The coarser it is, the more its patches vary.
-    unevenness = evidence.gap + evidence.texture_direction / 2
-    if evidence.is_gaussian and unevenness < 3.7 + evidence.patch_fall / 2.5:
-        return 1.0
-    if not evidence.lacks_a_floor:
-        return 0.0
+    share = 10 ** (-evidence.texture / 10)
     # Colour differences have little texture to hide a floor, so their fall is nearly proof.
     shows_in_colour = survey.y.ndim == 3 and evidence.top_fall > 2.5 and evidence.gap < 10
-    return evidence.noise_share if shows_in_colour or evidence.outweighs_texture else 0.0
+    if evidence.lacks_a_floor and shows_in_colour:
+        return max(share, _LEAST_SHARE)
+    is_noise = evidence.is_even_and_gaussian or (
+        evidence.lacks_a_floor and evidence.outweighs_texture
+    )
+    return share if is_noise and share > _LEAST_SHARE else 0.0
 
 
 @dataclass(frozen=True)
@@ -89,8 +92,11 @@ class _Evidence:
         return has_floor or self.low_fall > 8 or self.kurtosis < 2.3
 
     @property
-    def is_gaussian(self) -> bool:
-        """Whether it is Gaussian, and levels off towards low frequencies."""
+    def is_even_and_gaussian(self) -> bool:
+        """Whether it is Gaussian, has no gaps, and levels off towards low frequencies."""
+        # Noise is even but for chance. The coarser it is, the more its patches vary.
+        if self.gap + self.texture_direction / 2 >= 3.7 + self.patch_fall / 2.5:
+            return False
         # Texture, as a power law, falls about twice as far in the middle as at the low end. Noise
         # with a shoulder there is coarse, and leaves the finest scales to the picture.
         if self.middle_fall - 2 * self.low_fall > 6:
@@ -114,8 +120,7 @@ class _Evidence:
 
         This finds a camera's noise, whose tails are heavy, though lighter than most texture's.
         """
-        tails = decibels(max(self.kurtosis, 3), 3)
-        signs = (self.gap + tails) / 2 + self.texture_direction
+        signs = (self.gap + self.tails) / 2 + self.texture_direction
         return self.patch_fall > 1 + signs + 10 * self.contrast_share
 
     @property
@@ -124,8 +129,18 @@ class _Evidence:
         return 0.0 if self.direction > 10 and self.kurtosis < 3.6 else min(self.direction, 4)
 
     @property
-    def noise_share(self) -> float:
-        """The share of the power that is left when texture has had what its signs suggest."""
-        excess = max(0.6 * self.texture_direction + 0.4 * self.gap - 1.6, 0)
+    def tails(self) -> float:
+        """How far the kurtosis lies above a Gaussian's."""
+        return decibels(max(self.kurtosis, 3), 3)
+
+    @property
+    def texture(self) -> float:
+        """How far the quiet tiles may lie above the noise, by the signs of texture in them.
+
+        The weights were fitted to what BM3D gains, with a loss counted 25 times over.
+        """
+        signs = self.gap + self.texture_direction + 0.7 * self.tails + self.low_fall / 4
+        excess = max(signs - self.patch_fall / 2 - 0.75, 0)
         # Faint noise is given the benefit of the doubt, as little is lost if it is detail.
-        return float(10 ** (-excess * min(1, self.contrast_share / 0.1) / 10))
+        at_stake = self.contrast_share / 0.2
+        return float(2.5 * excess * min(at_stake, at_stake**2))

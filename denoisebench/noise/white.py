@@ -49,7 +49,7 @@ def _beneath_texture(quiet: Quiet) -> float:
     """
     caution = np.interp(quiet.share, [0, _TELLING_SHARE], [_LEAST_TRUST, 1])
     # The more texture even the quietest patches hold, the more of it reaches their detail.
-    return float(caution * quiet.variance / max(1, quiet.texture / (2 * quiet.variance)))
+    return float(caution * quiet.variance / max(1, quiet.texture / (1.2 * quiet.variance)))
 
 
 def _wavelet_median(y: FloatArray, wavelet: str) -> float:

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
+from PIL import Image
 from scipy.ndimage import gaussian_filter, uniform_filter1d
 
-from denoisebench import InputError, estimate_noise, estimate_sigma
+from denoisebench import InputError, denoise, estimate_noise, estimate_sigma
 from denoisebench_plugins.noises.camera import camera
 from denoisebench_plugins.sources.photograph_pairs import cc15
 from denoisebench_plugins.sources.samples import samples
@@ -145,7 +146,8 @@ def test_a_simulated_cameras_noise_is_found(rng):
 
 def test_fur_does_not_inflate_a_cameras_noise(rng):
     noisy, declared = camera(photograph("cat", True)[:256, :256], 8 / 255, rng=rng)
-    assert estimate_noise(noisy).sigma == pytest.approx(declared.sigma, rel=0.2)
+    # The picture is nearly all fur, so the estimate leans low.
+    assert 0.6 < estimate_noise(noisy).sigma / declared.sigma < 1
 
 
 def test_real_cameras_noise_is_found_in_gray(data_folder):
@@ -209,3 +211,19 @@ def test_a_clean_drawing_on_a_ramp_has_no_noise():
     rows, columns = np.mgrid[:64, :64]
     drawing = 0.25 + 0.5 * (np.hypot(rows - 32, columns - 28) < 18) + columns / 640
     assert estimate_noise(drawing).sigma == estimate_noise(np.rint(255 * drawing)).sigma == 0
+
+
+@pytest.mark.parametrize("value", [0, 1])
+def test_salt_or_pepper_alone_is_found_and_filled(value, rng):
+    clean = photograph("camera")[:128, 128:256]
+    noisy = np.where(rng.random(clean.shape) < 0.03, value, np.rint(rng.normal(255 * clean)) / 255)
+    model = estimate_noise(noisy)
+    assert (model.impulses, model.ends) == (pytest.approx(0.03, rel=0.25), (value, value))
+    assert np.std(denoise("ti-wavelet", noisy) - clean) < np.std(noisy - clean) / 4
+
+
+def test_a_texture_under_faint_blurred_noise_is_not_removed_with_it(data_folder, rng):
+    for number in (85, 149, 341):
+        clean = np.asarray(Image.open(data_folder / f"train400/test_{number:03}.png")) / 255
+        noise = gaussian_filter(rng.normal(size=clean.shape), 1)
+        assert estimate_noise(clean + 3 / 255 * noise / noise.std()).sigma < 1.3 * 3 / 255

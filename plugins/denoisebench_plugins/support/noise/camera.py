@@ -43,11 +43,11 @@ def allow_for_camera(y: FloatArray, sigma: float, estimated: Covariance) -> Cova
     if len(spatial_axes(y.shape)) != 2 or min(y.shape[:2]) < _SIDE or sigma == 0 or not is_spatial:
         return estimated
     spectrum = noise_spectrum(estimated, (len(estimated), _SIDE, _SIDE))
-    if not _is_from_camera(y, spectrum):
-        return estimated
     powers = _tile_powers(y) / sigma**2
     quiet_level = spectrum[0, _BAND].mean()
     level = np.clip(_level(powers), *np.multiply(quiet_level, _CORRECTION))
+    if not _is_from_camera(y, spectrum, level / quiet_level):
+        return estimated
     # Flattening takes the finest detail for noise. The higher the level, the less there may be.
     relative_level = sigma * np.sqrt(level / len(spectrum)) / y[::_STEP].std()
     if powers[:, _FINE].mean() > level * np.interp(relative_level, [0.1, 0.25], [0.5, 0.18]):
@@ -57,14 +57,15 @@ def allow_for_camera(y: FloatArray, sigma: float, estimated: Covariance) -> Cova
     return covariance_from(spectrum, _SIDE // 2)
 
 
-def _is_from_camera(y: FloatArray, spectrum: Planes) -> bool:
+def _is_from_camera(y: FloatArray, spectrum: Planes, correction: float) -> bool:
     """Such noise is smoothed, has no streaks, and has its grain mostly in the luminance."""
     grain, *colours = spectrum[:, _BAND].mean(axis=1)
     fine = spectrum[0, _FINE].mean()
     if fine > grain / 4 or spectrum[0, _BAND].max() > 7 * grain:
         return False
     if colours:
-        return bool(max(colours) < grain / 1.5)
+        # A camera that smooths its quiet regions much does more still to its colours.
+        return bool(max(colours) < grain / max(1.5, correction / 1.3))
     # Gray has no colours to tell a camera from a plain blur, which leaves even less fine noise.
     is_eight_bit = len(np.unique(y[::_STEP])) <= 256
     return bool(is_eight_bit and fine > grain / 20)
