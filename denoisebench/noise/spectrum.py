@@ -47,20 +47,19 @@ class Spectrum:
         """Each plane's mean power in the quiet tiles, from one frequency up to another."""
         return self.power @ self.weights(low, high)
 
-    def moment(self, order: int, lag: int, *, spared: float = 0.0) -> FloatArray:
+    def moment(self, order: int, lag: int, *, margin: int = 0) -> FloatArray:
         """Along each axis, a standardised moment of the quiet tiles' second differences.
 
-        For Gaussian noise, order 3 gives 0 and order 4 gives 3. The `spared` share of the tiles,
-        those with the highest moments, is left out: a jump near a tile's end passes for quiet.
+        For Gaussian noise, order 3 gives 0 and order 4 gives 3. A `margin` of samples is left out
+        at each end: the window hides a jump there, so its tile passes for quiet.
         """
         moments = []
         for axis in range(1, 1 + self.axes):
-            lines = np.moveaxis(self._quiet_brightness, axis, 1)
+            lines = np.moveaxis(self._quiet_brightness, axis, 1)[:, margin : self.side - margin]
             bends = lines[:, 2 * lag :] + lines[:, : -2 * lag] - 2 * lines[:, lag:-lag]
             bends = bends.reshape(len(lines), -1)
             bends /= np.sqrt(np.mean(bends**2, axis=1, keepdims=True) + _TINY)
-            of_tiles = np.sort(np.mean(bends**2 * bends ** (order - 2), axis=1))
-            moments.append(of_tiles[: len(lines) - int(spared * len(lines))].mean())
+            moments.append(np.mean(bends**2 * bends ** (order - 2)))
         return np.array(moments)
 
     def _find_quiet(self) -> Mask:

@@ -19,6 +19,7 @@ _MAX_SAMPLES = 1 << 16
 _SHORT = 1000
 _BLANK_RUN = 32
 _BANDS = 8
+_STRAY = 8  # steps of a walk
 _INEFFICIENCY = 3.5  # a measure from n samples has a relative variance of about this over n
 _CAUTION = 4  # standard errors, or else the luckiest of many measures would win
 _WITHIN_3_SIGMA = 0.9733  # the variance of a standard normal value, given that it lies there
@@ -41,13 +42,14 @@ def signal_variance(survey: Survey) -> float:
     side = len(survey.y) if len(survey.y) <= _MAX_SAMPLES else 1024
     stretches = survey.cut(side, limit=_MAX_SAMPLES // side, least_step=side)[:, 0]
     is_noisy = ~_in_blank_run(stretches)
-    differences = np.diff(stretches)[is_noisy[:, 1:] & is_noisy[:, :-1]] / np.sqrt(2)
+    differences = np.diff(stretches)[is_noisy[:, 1:] & is_noisy[:, :-1]]
     if len(differences) < _BLANK_RUN:
         return 0.0
-    variance = _clipped_variance(differences, survey.levels.step)
+    variance = _clipped_variance(differences / np.sqrt(2), survey.levels.step)
     measures = [
         Measure.within(variance, np.sqrt(_INEFFICIENCY / len(differences))),
         *_spectral_measures(survey, len(differences)),
+        *_beneath_a_walk(differences),
     ]
     least = min(measures, key=lambda each: each.bound)
     if side <= _SHORT and is_noisy.all():
@@ -72,26 +74,27 @@ def _flat_part(signal: FloatArray) -> float | None:
     return None
 
 
-def beneath_a_walk(frequency: FloatArray, power: FloatArray, error: FloatArray) -> Measure | None:
-    """The white part of a spectrum, if white noise and a random walk explain it.
+def _beneath_a_walk(differences: FloatArray) -> Iterator[Measure]:
+    """The white noise on a random walk, if that is what the differences show.
 
-    A walk has power at every frequency, so no band shows the noise alone. `frequency` is in
-    cycles to a sample, and `error` is the standard error of each `power`, relative to it.
+    A walk has power at every frequency, so no band shows the noise alone. But its steps are
+    independent, and only noise makes each difference undo some of the last.
     """
-    terms = np.column_stack([np.ones(len(power)), np.sin(np.pi * frequency) ** -2])
-    weighted = terms * (power.max() / (power * error))[:, None]
-    inverse = np.linalg.pinv(weighted)
-    white, walk = fit = inverse @ (1 / error)
-    white_error, walk_error = np.linalg.norm(inverse, axis=1)
-    misfit = np.mean((weighted @ fit - 1 / error) ** 2)
-    if misfit > 3 or white < -3 * white_error or walk < 3 * walk_error:
-        return None
-    variance = float(max(white, white_error) * power.max())
-    return Measure(variance, variance + _CAUTION * white_error * power.max())
+    steps, count = differences - differences.mean(), len(differences)
+    power, first, *later = (np.mean(steps[lag:] * steps[: count - lag]) for lag in range(5))
+    error = power / np.sqrt(count)
+    of_slopes = max(np.mean(later), 0)  # which a smooth signal adds at every lag
+    variance = max(of_slopes - first, 0.7 * error)
+    # A walk strays ever further, where peaks and beats come back.
+    strayed = np.median(np.convolve(differences, np.ones(_STRAY), "valid") ** 2) / NORMAL_MAD**2
+    strays = strayed > 0.4 * _STRAY * (power - 2 * variance) + 2 * variance
+    are_independent = of_slopes < error and max(first, *np.abs(later)) < 3.5 * error
+    if strays and are_independent:
+        yield Measure(float(variance), variance + _CAUTION * error)
 
 
 def _spectral_measures(survey: Survey, samples: int) -> Iterator[Measure]:
-    """The power in runs of bands, and beneath them all. The lowest band is left to the signal."""
+    """The power in runs of bands. The lowest band is left to the signal."""
     side = 4 * _BANDS * int(np.clip(samples // (12 * _BANDS), 1, 8))
     frames = survey.cut(side, limit=512, least_step=side // 3)
     frames = frames[~_in_blank_run(frames[:, 0]).any(axis=1)]
@@ -104,9 +107,6 @@ def _spectral_measures(survey: Survey, samples: int) -> Iterator[Measure]:
     for width in (2, 4, len(bands)):
         for variance in np.convolve(variances, np.full(width, 1 / width), "valid"):
             yield Measure.within(variance, error / np.sqrt(width))
-    middles, errors = (np.arange(1, _BANDS) + 0.5) / (2 * _BANDS), np.full(len(bands), error)
-    if variances.all() and (measure := beneath_a_walk(middles, variances, errors)):
-        yield measure
 
 
 def _clipped_variance(values: FloatArray, step: float = 0.0) -> float:

@@ -108,3 +108,28 @@ def test_counts_with_a_few_narrow_peaks_are_known_for_counts(rng):
     rate = 2 + 30 * (1 / (1 + ((np.arange(1500)[:, None] - [200, 700, 1300]) / 10) ** 2)).sum(1)
     assert all(estimate_noise(rng.poisson(rate)).photon == 1 for _ in range(10))
     assert not estimate_noise(np.rint(rng.normal(rate + 10, 2))).photon
+
+
+@pytest.mark.parametrize(("level", "value"), [(2, 0), (2, 9), (-1, 0)])
+def test_impulses_of_one_value(level, value, rng):
+    noisy = rng.normal(level + SWELL, 0.05)
+    noisy[rng.random(len(TIME)) < 0.03] = value
+    model = estimate_noise(noisy)
+    assert model.ends == (value, value)
+    assert (model.impulses, model.read_noise) == pytest.approx((0.03, 0.05), rel=0.2)
+
+
+def test_neither_sparse_counts_nor_spikes_that_saturate_are_impulses(rng):
+    assert not any(estimate_noise(rng.poisson(rate * SWELL)).impulses for rate in (0.1, 1, 5))
+    assert not estimate_noise(rng.normal(SIGNALS["spikes"](rng), 0.1).clip(max=2)).impulses
+
+
+def test_crowded_peaks_are_not_taken_for_a_walk(rng):
+    offsets = TIME[:1000, None, None] - rng.uniform(0, 1000, (40, 15))
+    signals = (1 / (1 + (offsets / 3) ** 2)).sum(axis=2).T
+    assert min(estimate_sigma(rng.normal(signal, 0.05)) for signal in signals) > 0.04
+
+
+def test_the_steps_of_a_short_walk_are_not_taken_for_noise(rng):
+    walks = np.cumsum(rng.normal(size=(15, 200)), axis=1)
+    assert np.median([estimate_sigma(walk) for walk in walks]) < 0.3
