@@ -27,6 +27,7 @@ class Risks:
     mse: FloatArray
     positive_mse: FloatArray
     noise_power: FloatArray
+    gain: FloatArray
     shared_error: FloatArray
     model_error: FloatArray
     random_errors: FloatArray
@@ -62,7 +63,9 @@ class Risks:
         margin = self._quantile(TAIL)[..., None, None] * error
         if metric.unit == "dB":
             least, most = self._bounds(self.mse, self.positive_mse, margin)
-            down, up = (_DECIBELS * abs(np.log(end / self.positive_mse)) for end in (most, least))
+            of_gain = self.noise_power * np.exp(-self.gain / _DECIBELS)
+            scored = of_gain if metric.relative else self.positive_mse  # the MSE that it stands for
+            down, up = (_DECIBELS * abs(np.log(end / scored)) for end in (most, least))
         else:
             down = up = self._slopes(cases) * margin
         value = average.value

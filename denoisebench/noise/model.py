@@ -1,7 +1,7 @@
 """What is known of the noise in a sample."""
 
 from dataclasses import KW_ONLY, dataclass, replace
-from math import inf
+from math import inf, prod
 from typing import Literal
 
 import numpy as np
@@ -37,7 +37,7 @@ class NoiseModel:
     impulses: float = 0.0
     """The share of samples that were replaced by an end of the data's range."""
     ends: tuple[float, float] | None = None
-    """The two values that impulses take, if they are not the ends of that range."""
+    """The two values that impulses take, if not the ends of that range. They may be equal."""
     origin: Literal["declared", "assumed", "estimated"] = "declared"
     """Stated by the noise that was added, taken for granted, or found from the noisy data."""
 
@@ -66,6 +66,11 @@ class NoiseModel:
     def depends_on_signal(self) -> bool:
         """Whether the variance changes with the clean value."""
         return self.photon > 0 or self.curve is not None
+
+    @property
+    def is_correlated_in_space(self) -> bool:
+        """Whether neighbouring samples share noise, and not just the colours of one pixel."""
+        return self.correlation is not None and prod(self.correlation.shape[:2]) > 1
 
     @property
     def is_white_gaussian(self) -> bool:

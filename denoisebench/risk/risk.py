@@ -79,14 +79,14 @@ def require_enough(y: FloatArray) -> None:
 
 def random_errors(terms: FloatArray) -> list[float]:
     """The share of each region in twice the mean of some terms, whose expectation is zero."""
-    sums, axes = 2 * terms / terms.size, spatial_axes(terms.shape)[-2:]
+    sums, axes = terms, spatial_axes(terms.shape)[-2:]
     cuts = round(REGIONS ** (1 / len(axes)))
     if min(terms.shape[axis] for axis in axes) < cuts:
         sums, axes, cuts = sums.ravel(), (0,), REGIONS
     for axis in axes:
         sums = np.add.reduceat(sums, np.arange(cuts) * sums.shape[axis] // cuts, axis)
     others = tuple(axis for axis in range(sums.ndim) if axis not in axes)
-    return list(map(float, sums.sum(others).flat))
+    return list(map(float, (2 * sums.sum(others) / terms.size).flat))
 
 
 def shifted(noise: FloatArray) -> FloatArray:

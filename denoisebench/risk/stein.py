@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from denoisebench.api.arrays import FloatArray, as_estimate, as_item
 from denoisebench.api.errors import InputError, Skip
 from denoisebench.noise.model import NoiseModel
-from denoisebench.risk.level import level_for_risk
+from denoisebench.risk.level import level_error, model_for_risk
 from denoisebench.risk.probes import NoiseField
 from denoisebench.risk.risk import Risk, mean_product, power_error, random_errors, require_enough
 
@@ -48,14 +48,14 @@ class RiskEstimator:
             raise Skip(f"a σ of {noise.sigma:.0e} cannot be squared, so the data needs rescaling")
         if noise.impulses:
             raise Skip("under impulse noise, an estimate needs a second capture")
-        noise, self._level_error = level_for_risk(noise, y)
-        field = NoiseField(y, noise, np.random.default_rng(seed))
+        field = NoiseField(y, model_for_risk(noise, y), np.random.default_rng(seed))
         if not field.power:
             raise Skip("no noise was found")
         count = probes or min(math.ceil(_PROBED_SAMPLES / y.size), _MOST_PROBES)
         self._probes = [field.probe() for _ in range(count)]
         self._y, self._power, self._size, self._draw = y, field.power, field.size, field.draw()
         self._signs = field.signs(y.shape)
+        self._level_error = level_error(noise, y, self._draw)
         # A level that was estimated has already met the chance in this draw's power.
         self._shared_error = max(self._level_error * field.power, power_error(self._draw))
 

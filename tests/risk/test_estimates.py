@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 from scipy.ndimage import gaussian_filter, median_filter
-from scipy.signal import fftconvolve
+from scipy.signal import fftconvolve, lfilter
 
 from denoisebench import InputError, NoiseModel, Risk, RiskEstimator, Skip, estimate_noise
 from denoisebench.api.errors import BadArray
@@ -137,3 +137,17 @@ def test_bad_data_and_bad_estimates_are_refused():
         RiskEstimator(1e200 * y, NoiseModel(1e200))
     with pytest.raises(BadArray, match="shape"):
         RiskEstimator(y, noise)(lambda y: y[:1])
+
+
+@pytest.mark.parametrize("pole", [0.3, 0.5])
+def test_errors_allow_for_correlation_that_was_not_found(pole):
+    rng, clean = np.random.default_rng(0), np.sin(np.arange(500) / 30)
+    for _ in range(5):
+        y = clean + lfilter([0.1], [1, -pole], rng.normal(size=500))
+        noise = estimate_noise(y)
+        assert noise.correlation is None  # The signal is too short to show it.
+        estimator, blurred = RiskEstimator(y, noise), gaussian_filter(y, 4)
+        before, after = estimator(np.copy), estimator(lambda y: gaussian_filter(y, 4))
+        truth = np.mean((y - clean) ** 2) - np.mean((blurred - clean) ** 2)
+        error = before.model_error - after.model_error
+        assert abs(before.mse - after.mse - truth) < 2.5 * error

@@ -61,7 +61,7 @@ def _may_be_texture(y: FloatArray, noise: NoiseModel, risk: Risk) -> bool:
     """Whether the estimated noise may be partly detail, which no estimate of risk can reveal."""
     if noise.origin != "estimated" or y.ndim == 1:
         return False
-    if noise.correlation is None or noise.correlation.shape[:2] == (1, 1):
+    if not noise.is_correlated_in_space:
         return risk.gain < _LITTLE_GAIN  # Nowhere is the picture plain.
     return math.prod(y.shape[: len(spatial_axes(y.shape))]) < _FEW_PIXELS
 

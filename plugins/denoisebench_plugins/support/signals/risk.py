@@ -1,4 +1,9 @@
-"""Choosing a weight from the noisy signal alone, by Stein's unbiased risk estimate (SURE)."""
+"""Choosing a weight from the noisy signal alone, by Stein's unbiased risk estimate (SURE).
+
+This is not `RiskEstimator`, which scores a denoiser: that needs small probes, to be unbiased, and
+several, with their errors. Choosing a weight needs only the lowest point of a smooth curve. One
+large probe gives that in two solves for each weight, where `RiskEstimator` takes up to nine.
+"""
 
 from collections.abc import Callable
 from functools import cache
