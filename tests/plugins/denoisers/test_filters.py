@@ -3,10 +3,12 @@
 import numpy as np
 import pytest
 import pywt
+from scipy.ndimage import median_filter
 from scipy.signal import ShortTimeFFT, lfilter
 
-from denoisebench import InputError, NoiseModel, denoise
+from denoisebench import InputError, NoiseModel, denoise, spatial_axes
 from denoisebench_plugins.denoisers import spectral_filter
+from denoisebench_plugins.denoisers.median import median
 from denoisebench_plugins.support import windows
 
 NOISE = np.random.default_rng(0).standard_normal(8000)
@@ -19,6 +21,14 @@ def test_the_blur_and_the_median_by_their_definitions():
     bell = np.exp(-(np.arange(-8, 9) ** 2) / 8)
     np.testing.assert_allclose(denoise("gaussian-blur", y, 1, width=2), around @ bell / bell.sum())
     np.testing.assert_array_equal(denoise("median", y, 1, window=17), np.median(around, axis=1))
+
+
+@pytest.mark.parametrize("shape", [(90, 80), (9, 70, 3), (9, 30, 25)])
+@pytest.mark.parametrize("window", [3, 7])
+def test_the_median_of_images_and_volumes_is_that_of_scipy(shape, window):
+    y = NOISE[: np.prod(shape)].reshape(shape)
+    expected = median_filter(y, window, axes=spatial_axes(shape))
+    np.testing.assert_array_equal(median(y, 1, window=window), expected)
 
 
 def test_savitzky_golay_is_a_local_polynomial_fit():
