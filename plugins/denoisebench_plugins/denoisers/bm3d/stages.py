@@ -1,8 +1,9 @@
 """The two stages of BM3D, on planes of any size whose noise has σ = 1.
 
-Blocks are matched in the first plane, and all planes share the groups. `step`, `radius` and `count`
-are those of `match_blocks`. The constants were chosen on Train400 and other photographs, none of
-them from Set12 or BSD68. With a `covariance` the noise is correlated, and otherwise it is white.
+Blocks are matched in the first plane, and all planes share the groups. `step`, `radius`, `count`
+and `thinning` are those of `match_blocks`. The constants were chosen on Train400 and other
+photographs, none of them from Set12 or BSD68. With a `covariance` the noise is correlated, and
+otherwise it is white.
 """
 
 import numpy as np
@@ -37,13 +38,16 @@ def hard_stage(
     step: int = 4,
     radius: int = 12,
     count: int = 16,
+    thinning: int = 1,
     threshold: float = 2.7,
 ) -> Planes:
     """The basic estimate: group the noisy blocks, and zero each coefficient below `threshold`."""
     _, height, width = noisy.shape
     noisy = pad_to_grid(noisy, step)
     handicaps = _handicaps(covariance, radius, _HARD_HANDICAP)
-    matches = match_blocks(noisy[0], step=step, radius=radius, count=count, handicaps=handicaps)
+    matches = match_blocks(
+        noisy[0], step=step, radius=radius, count=count, thinning=thinning, handicaps=handicaps
+    )
     levels = np.square(threshold * np.array([1, _CHROMINANCE_THRESHOLD, _CHROMINANCE_THRESHOLD]))
     return _filter(noisy, None, matches, levels, covariance)[:, :height, :width]
 
@@ -56,6 +60,7 @@ def wiener_stage(
     step: int = 4,
     radius: int = 16,
     count: int = 32,
+    thinning: int = 1,
 ) -> Planes:
     """The final estimate: group by `pilot`, and take its spectra for those of the clean image."""
     _, height, width = noisy.shape
@@ -64,7 +69,9 @@ def wiener_stage(
     noisy, pilot = (pad_to_grid(planes, step, margin=margin) for planes in (noisy, pilot))
     guide = pilot[0] + _NOISE_IN_GUIDE * (noisy[0] - pilot[0])
     handicaps = _handicaps(covariance, radius, _WIENER_HANDICAP)
-    matches = match_blocks(guide, step=step, radius=radius, count=count, handicaps=handicaps)
+    matches = match_blocks(
+        guide, step=step, radius=radius, count=count, thinning=thinning, handicaps=handicaps
+    )
     estimate = _filter(noisy, pilot, matches, np.full(3, WIENER_VARIANCE), covariance)
     return estimate[:, margin : margin + height, margin : margin + width]
 

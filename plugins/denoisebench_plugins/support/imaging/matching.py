@@ -16,6 +16,7 @@ BLOCK = 8
 MAX_RADIUS = 31
 """The widest search whose displacements all fit in a tag."""
 
+_NEAR = 6
 _LANES = 16
 _FAR = 1e30
 """The distance of a block that does not exist."""
@@ -38,7 +39,13 @@ def pad_to_grid(planes: Planes, step: int, *, margin: int = 0) -> Planes:
 
 
 def match_blocks(
-    guide: Plane, *, step: int, radius: int, count: int, handicaps: FloatArray | None = None
+    guide: Plane,
+    *,
+    step: int,
+    radius: int,
+    count: int,
+    thinning: int = 1,
+    handicaps: FloatArray | None = None,
 ) -> Matches:
     """Find the nearest 8×8 blocks to each reference block, by mean squared difference.
 
@@ -51,6 +58,8 @@ def match_blocks(
         step: The distance between references, from 1 to 4.
         radius: The greatest displacement along each axis, up to `MAX_RADIUS`.
         count: The most blocks in a group; a power of two.
+        thinning: Beyond 6 pixels and off the axes, try only one diagonal of displacements in so
+            many. For the same time, a wide and thin search finds better groups than a full one.
         handicaps: Added to the mean squared difference at each displacement, from `-radius` to
             `radius` along both axes. None is negative, and the reference itself has none.
     """
@@ -58,29 +67,26 @@ def match_blocks(
         raise ValueError(f"cannot search an image of shape {guide.shape} with radius {radius}")
     cells = -(-BLOCK // step)
     phases = _split_phases(guide, step, radius)
-    down, across = _displacements(radius, count)
-    columns = across[:, np.newaxis] + radius + np.arange(step)
-    starts = ((down[:, np.newaxis] + radius) * step + columns % step) * phases.shape[2]
-    starts += columns // step
+    tried = _displacements(radius, thinning)
+    # Zeros fill the last batch of `count`.
+    down, across = np.c_[tried, np.zeros((2, -tried.shape[1] % count), int)]
+    span = 2 * radius + step
+    starts = ((down + radius) * span + across + radius) * _LANES
     penalties = None
     if handicaps is not None:
         penalties = (cells * step) ** 2 * handicaps[radius + down, radius + across]
         penalties = np.r_[0, penalties[1:]].astype(np.float32)
     grid = [(size - BLOCK) // step + 1 for size in guide.shape]
     matches = Matches(np.empty((*grid, count), np.int32), np.empty(grid, np.int32))
-    _search_kernel(step, count)(
-        phases,
-        starts,
-        tuple(starts[0]),
-        down * guide.shape[1] + across,
-        penalties,
-        (2 * radius + 1) ** 2,
-        guide.shape[1],
-        aligned_zeros(cells, len(down), _LANES),
-        aligned_zeros(count, _LANES),
-        aligned_zeros(count, _LANES),
-        *matches,
-    )
+    width = guide.shape[1]
+    candidates = starts, down * width + across, penalties, tried.shape[1]
+    work = aligned_zeros(cells, len(down), _LANES), *aligned_zeros(2, count, _LANES)
+    strip = aligned_zeros(len(phases), span, _LANES)
+    read_only = strip.view()
+    read_only.flags.writeable = False
+    for left in range(0, grid[1], _LANES - cells + 1):
+        _copy_strip(phases, left, strip)
+        _search_kernel(step, count)(read_only, left, *candidates, width, *work, *matches)
     return matches
 
 
@@ -95,17 +101,31 @@ def _split_phases(guide: Plane, step: int, radius: int) -> NDArray[np.float32]:
     columns = (width + 2 * radius) // step + _LANES + 1
     padded = np.full((height + 2 * radius, columns * step), _FAR**0.5, np.float32)
     padded[radius : radius + height, radius : radius + width] = guide
-    phases = np.ascontiguousarray(padded.reshape(-1, columns, step).transpose(0, 2, 1))
-    phases.flags.writeable = False
-    return phases
+    return np.ascontiguousarray(padded.reshape(-1, columns, step).transpose(0, 2, 1))
+
+
+@kernel(_nrt=False)
+def _copy_strip(phases: NDArray[np.float32], left: int, strip: NDArray[np.float32]) -> None:
+    """Set `strip[row, x, lane]` to the pixel `x` columns on from the start of cell `left + lane`.
+
+    The search reads each vector hundreds of times, and is faster if none straddles a cache line.
+    """
+    rows, step, columns = phases.shape
+    span = strip.shape[1]
+    for row in range(rows):
+        for phase in range(step):
+            source = (row * step + phase) * columns + left
+            for cell, x in enumerate(range(phase, span, step)):
+                store(strip, (row * span + x) * _LANES, load(phases, source + cell, _LANES))
 
 
 @cache
-def _displacements(radius: int, count: int) -> NDArray[np.int64]:
-    """Rows and columns, shortest first, with zeros to fill the last batch of `count`."""
+def _displacements(radius: int, thinning: int) -> NDArray[np.int64]:
+    """Rows and columns, shortest first."""
     square = np.mgrid[-radius : radius + 1, -radius : radius + 1].reshape(2, -1)
-    ordered = square[:, np.argsort((square**2).sum(axis=0), kind="stable")]
-    return np.pad(ordered, [(0, 0), (0, -ordered.shape[1] % count)])
+    down, across = ordered = square[:, np.argsort((square**2).sum(axis=0), kind="stable")]
+    is_near = np.hypot(down, across) <= _NEAR
+    return ordered[:, is_near | (down * across == 0) | ((down + across) % thinning == 0)]
 
 
 @cache
@@ -115,9 +135,9 @@ def _search_kernel(step: int, count: int) -> Callable[..., None]:
     references = _LANES - cells + 1
 
     def search(
-        phases: NDArray[np.float32],
+        strip: NDArray[np.float32],
+        left: int,
         starts: NDArray[np.int64],
-        unmoved: tuple[int, ...],
         shifts: NDArray[np.int64],
         penalties: NDArray[np.float32] | None,
         candidates: int,
@@ -130,50 +150,51 @@ def _search_kernel(step: int, count: int) -> Callable[..., None]:
     ) -> None:
         """Move down a strip of references, one to a lane, a row of cells at a time.
 
-        `starts[d, j]` locates column j of a cell under displacement d. `unmoved` is `starts[0]` as
-        a tuple, which lets the reference cell stay in registers. `history` holds each
-        displacement's squared differences over the last few rows of cells.
+        `starts[d]` locates a cell under displacement d. The strip is read-only, which lets the
+        reference cell stay in registers. `history` holds each displacement's squared differences
+        over the last few rows of cells.
         """
         rows, columns = sizes.shape
-        pitch = step * phases.shape[2]
-        for left in range(0, columns, references):
-            for row in range(1 - cells, rows):
-                origin = (row + cells - 1) * step * pitch + left
-                newest = (row + cells) % cells
-                for rank in range(count):
-                    store(least, rank * _LANES, splat(_FAR, _LANES))
-                for first in range(0, len(shifts), count):
-                    for d in range(first, first + count):
-                        cell = splat(0, _LANES)
+        pitch, unmoved = strip.shape[1] * _LANES, starts[0]
+        for row in range(1 - cells, rows):
+            origin = (row + cells - 1) * step * pitch
+            newest = (row + cells) % cells
+            for rank in range(count):
+                store(least, rank * _LANES, splat(_FAR, _LANES))
+            for first in range(0, len(shifts), count):
+                for d in range(first, first + count):
+                    cell = splat(0, _LANES)
+                    for i in range(step):
+                        line = splat(0, _LANES)  # Short sums need not wait for each other.
                         for j in range(step):
-                            here, there = origin + unmoved[j], origin + starts[np.uintp(d), j]
-                            for i in range(step):
-                                pixel = load(phases, here + i * pitch, _LANES)
-                                difference = pixel - load(phases, there + i * pitch, _LANES)
-                                cell += difference * difference
-                        distance = cell
-                        for _ in range(1, cells):
-                            distance = cell + rotate(distance)
-                        store(history, (newest * len(shifts) + d) * _LANES, distance)
-                        for age in range(1, cells):
-                            older = (newest + age) % cells
-                            distance += load(history, (older * len(shifts) + d) * _LANES, _LANES)
-                        if penalties is not None:
-                            distance += penalties[np.uintp(d)]
-                        if d >= candidates:
-                            distance = splat(_FAR, _LANES)
-                        store(batch, (d - first) * _LANES, tagged(distance, d))
-                    keep_least(least, batch, count, _LANES)
-                if row < 0:
-                    continue
-                for column in range(left, min(left + references, columns)):
-                    sizes[row, column] = 0
-                    for rank in range(count):
-                        key = np.float32(least[rank, column - left])
-                        corners[row, column, rank] = (row * width + column) * step
-                        if key < _FAR / 2:
-                            corners[row, column, rank] += shifts[key.view(np.int32) & TAG_MASK]
-                            sizes[row, column] += 1
+                            at = origin + i * pitch + j * _LANES
+                            pixel = load(strip, at + unmoved, _LANES)
+                            difference = pixel - load(strip, at + starts[np.uintp(d)], _LANES)
+                            line += difference * difference
+                        cell += line
+                    distance = cell
+                    for _ in range(1, cells):
+                        distance = cell + rotate(distance)
+                    store(history, (newest * len(shifts) + d) * _LANES, distance)
+                    for age in range(1, cells):
+                        older = (newest + age) % cells
+                        distance += load(history, (older * len(shifts) + d) * _LANES, _LANES)
+                    if penalties is not None:
+                        distance += penalties[np.uintp(d)]
+                    if d >= candidates:
+                        distance = splat(_FAR, _LANES)
+                    store(batch, (d - first) * _LANES, tagged(distance, d))
+                keep_least(least, batch, count, _LANES)
+            if row < 0:
+                continue
+            for column in range(left, min(left + references, columns)):
+                sizes[row, column] = 0
+                for rank in range(count):
+                    key = np.float32(least[rank, column - left])
+                    corners[row, column, rank] = (row * width + column) * step
+                    if key < _FAR / 2:
+                        corners[row, column, rank] += shifts[key.view(np.int32) & TAG_MASK]
+                        sizes[row, column] += 1
 
     # Numba names cache files and symbols after the function, so each variant needs its own name.
     search.__qualname__ = f"search_step{step}_count{count}"

@@ -8,6 +8,7 @@ is portable, and does not depend on the auto-vectoriser. Vectors take `+ - * /` 
 check bounds only under `NUMBA_BOUNDSCHECK=1`.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any, TypeAlias, TypeVar, cast
@@ -46,7 +47,7 @@ def instruction(define: Callable[..., Any]) -> Callable[..., Any]:
 
 def aligned_zeros(*shape: int) -> NDArray[np.float32]:
     """Zeros that start on a cache line, so that no vector straddles two without need."""
-    size = int(np.prod(shape))
+    size = math.prod(shape)
     spare = np.zeros(size + _CACHE_LINE // 4, np.float32)
     start = -spare.ctypes.data % _CACHE_LINE // 4
     return spare[start : start + size].reshape(shape)

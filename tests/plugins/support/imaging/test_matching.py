@@ -6,11 +6,11 @@ from denoisebench_plugins.support.imaging.matching import match_blocks, pad_to_g
 from tests.plugins.support.imaging.pictures import noisy_plane
 
 
-@pytest.mark.parametrize(("step", "count"), [(2, 16), (3, 4), (4, 32)])
+@pytest.mark.parametrize(("step", "count", "thinning"), [(2, 16, 1), (3, 4, 1), (4, 32, 2)])
 @pytest.mark.parametrize(("shape", "radius"), [((21, 75), 5), ((9, 10), 31), ((8, 8), 0)])
-def test_matches_are_those_of_an_exhaustive_search(step, count, shape, radius):
+def test_matches_are_those_of_an_exhaustive_search(step, count, thinning, shape, radius):
     guide = pad_to_grid(noisy_plane(*shape)[np.newaxis], step)[0]
-    corners, sizes = match_blocks(guide, step=step, radius=radius, count=count)
+    corners, sizes = match_blocks(guide, step=step, radius=radius, count=count, thinning=thinning)
     side = 9 if step == 3 else 8
     blocks = sliding_window_view(np.pad(guide, (0, side - 8), mode="edge"), (side, side))
     rows, columns = np.indices(blocks.shape[:2])
@@ -18,7 +18,10 @@ def test_matches_are_those_of_an_exhaustive_search(step, count, shape, radius):
     for (i, j), size in np.ndenumerate(sizes):
         row, column = step * i, step * j
         distances = ((blocks - blocks[row, column]) ** 2).sum(axis=(2, 3))
-        distances[np.maximum(abs(rows - row), abs(columns - column)) > radius] = np.inf
+        down, across = rows - row, columns - column
+        distances[np.maximum(abs(down), abs(across)) > radius] = np.inf
+        is_far = (down**2 + across**2 > 36) & (down != 0) & (across != 0)
+        distances[is_far & ((down + across) % thinning != 0)] = np.inf
         nearest = np.sort(distances[np.isfinite(distances)])[:count]
         found = corners[i, j, :size]
         assert len(set(found)) == size == len(nearest)
