@@ -7,16 +7,16 @@ from pathlib import Path
 from pydantic import PositiveFloat
 
 from denoisebench import FloatArray, NoiseModel, Range, component
-from denoisebench_plugins.denoisers.qmap_vq.cascade import Preset, run_cascade
+from denoisebench_plugins.denoisers.qmap_vq.cascade import Cascade, Preset, run_cascade, steps_to
 from denoisebench_plugins.denoisers.qmap_vq.correlated import run_on_correlated
-from denoisebench_plugins.denoisers.qmap_vq.model import SHIPPED, load_stages
+from denoisebench_plugins.denoisers.qmap_vq.model import SHIPPED, load_cascade
 from denoisebench_plugins.support.imaging.colour import Planes
 from denoisebench_plugins.support.imaging.covariance import Covariance
 from denoisebench_plugins.support.imaging.scales import HALO
 from denoisebench_plugins.support.imaging.tiles import denoise_by_tiles
 from denoisebench_plugins.support.noise.gaussian import as_gaussian
 
-_shipped_stages = cache(partial(load_stages, SHIPPED))
+_shipped_cascade = cache(partial(load_cascade, SHIPPED))
 
 
 @component(
@@ -44,7 +44,7 @@ class QmapVq:
 
     def __init__(self, *, preset: Preset = "best", weights: Path | None = None) -> None:
         self.preset = preset
-        self.stages = load_stages(Path(weights), preset) if weights else _shipped_stages(preset)
+        self.cascade = load_cascade(Path(weights), preset) if weights else _shipped_cascade(preset)
 
     def fit(
         self, items: Sequence[FloatArray], *, data_range: tuple[float, float] | None = None
@@ -53,7 +53,8 @@ class QmapVq:
         from denoisebench_plugins.denoisers.qmap_vq.training import train_model
 
         model = train_model(items, data_range=data_range, preset=self.preset)
-        self.stages = {name: packed.unpack() for name, packed in model.items()}
+        stages = {name: packed.unpack() for name, packed in model.items()}
+        self.cascade = Cascade(steps_to(self.preset), stages)
 
     def __call__(
         self,
@@ -64,12 +65,12 @@ class QmapVq:
         strength: PositiveFloat = 1.0,
     ) -> FloatArray:
         def denoise(y: FloatArray, sigma: float, covariance: Covariance | None) -> FloatArray:
-            def cascade(noisy: Planes) -> Planes:
+            def run(noisy: Planes) -> Planes:
                 if covariance is None:
-                    return run_cascade(noisy, stages=self.stages, preset=self.preset)
-                return run_on_correlated(noisy, covariance, stages=self.stages, preset=self.preset)
+                    return run_cascade(self.cascade, noisy)
+                return run_on_correlated(self.cascade, noisy, covariance)
 
             halo = 16 if covariance is None else HALO
-            return denoise_by_tiles(cascade, y, sigma * strength, halo=halo, bytes_per_pixel=400)
+            return denoise_by_tiles(run, y, sigma * strength, halo=halo, bytes_per_pixel=400)
 
         return as_gaussian(denoise, y, sigma, noise)

@@ -1,8 +1,8 @@
 """The estimates that each preset passes through, and what each is made from."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from scipy.ndimage import gaussian_filter
 
@@ -29,61 +29,94 @@ class Learned(NamedTuple):
     """The distance between its patches."""
 
 
+Steps = dict[str, Fixed | Learned]
+
+
+class Cascade(NamedTuple):
+    """Named steps in order, and a stage for each that is learned. The last gives the result."""
+
+    steps: Steps
+    stages: dict[str, Stage]
+
+
 def _blur(noisy: Planes) -> Planes:
     return gaussian_filter(noisy, (0, 1, 1), radius=2)
 
 
 def _bm3d(noisy: Planes) -> Planes:
-    basic = hard_stage(noisy, step=3, radius=12, count=16, threshold=2.7)
-    return wiener_stage(noisy, basic, step=4, radius=19, count=32)
+    basic = hard_stage(noisy, step=4, radius=28, thinning=4, threshold=2.8)
+    return wiener_stage(noisy, basic, step=4, radius=24, thinning=3)
 
 
 def _mean(first: Planes, second: Planes) -> Planes:
     return (first + second) / 2
 
 
-def _ridge(noisy: Planes, estimate: Planes, *, share: float, variance: float, shift: int) -> Planes:
+def _ridge(
+    noisy: Planes, estimate: Planes, *, share: float, pilot_share: float = 0, **options: Any
+) -> Planes:
     """Put a `share` of the residual back, with the detail that was lost in it, and filter again."""
     residual = noisy - estimate
-    pilot = estimate + 0.1 * residual
-    return ridge_stage(estimate + share * residual, pilot, variance=variance, shift=shift)
+    return ridge_stage(estimate + share * residual, estimate + pilot_share * residual, **options)
 
 
-# A model fits these steps exactly: a change needs a new `model.FORMAT`, beside this one.
-STEPS: Mapping[str, Fixed | Learned] = {
+_RIDGE = partial(_ridge, share=0.55, variance=0.45, shift=2, nearest=16, radius=28, thinning=3)
+_STEPS: Steps = {
     "blurred": Fixed(("noisy",), _blur),
-    "rough": Learned(("blurred", "noisy"), step=3),
+    "rough": Learned(("blurred", "noisy"), step=4),
     "fast": Learned(("rough", "noisy"), step=3),
     "bm3d": Fixed(("noisy",), _bm3d),
     "blend": Fixed(("fast", "bm3d"), _mean),
     "fused": Learned(("blend", "noisy", "bm3d"), step=2),
-    "ridge1": Fixed(("noisy", "fused"), partial(_ridge, share=0.5, variance=0.35, shift=0)),
-    "refined": Learned(("fused", "noisy", "ridge1"), step=2),
-    "ridge2": Fixed(("noisy", "refined"), partial(_ridge, share=0.3, variance=0.2, shift=2)),
-    "best": Learned(("refined", "noisy", "ridge2"), step=2),
+    "ridge": Fixed(("noisy", "fused"), _RIDGE),
+    "best": Learned(("fused", "noisy", "ridge"), step=2),
 }
 
 
-def steps_to(preset: Preset) -> dict[str, Fixed | Learned]:
+def _bm3d_1(noisy: Planes) -> Planes:
+    basic = hard_stage(noisy, step=3, radius=12, threshold=2.7)
+    return wiener_stage(noisy, basic, step=4, radius=19)
+
+
+_RIDGE_1 = partial(_ridge, pilot_share=0.1, radius=20)
+_STEPS_1: Steps = {
+    "blurred": Fixed(("noisy",), _blur),
+    "rough": Learned(("blurred", "noisy"), step=3),
+    "fast": Learned(("rough", "noisy"), step=3),
+    "bm3d": Fixed(("noisy",), _bm3d_1),
+    "blend": Fixed(("fast", "bm3d"), _mean),
+    "fused": Learned(("blend", "noisy", "bm3d"), step=2),
+    "ridge1": Fixed(("noisy", "fused"), partial(_RIDGE_1, share=0.5, variance=0.35)),
+    "refined": Learned(("fused", "noisy", "ridge1"), step=2),
+    "ridge2": Fixed(("noisy", "refined"), partial(_RIDGE_1, share=0.3, variance=0.2, shift=2)),
+    "best": Learned(("refined", "noisy", "ridge2"), step=2),
+}
+
+FORMATS = {1: _STEPS_1, 2: _STEPS}
+"""The steps of each version of the model file. A model fits its steps, so a change adds one."""
+FORMAT = max(FORMATS)
+
+
+def steps_to(preset: Preset, version: int = FORMAT) -> Steps:
     """A preset is the cascade up to the estimate of that name."""
-    names = list(STEPS)
-    return {name: STEPS[name] for name in names[: names.index(preset) + 1]}
+    names = list(steps := FORMATS[version])
+    return {name: steps[name] for name in names[: names.index(preset) + 1]}
 
 
-def take_step(name: str, stages: Mapping[str, Stage], *inputs: Planes) -> Planes:
-    """Run one named step of the cascade on the estimates that it takes."""
-    step = STEPS[name]
-    if isinstance(step, Fixed):
-        return step.function(*inputs)
-    return apply_stage(stages[name], inputs, step=step.step)
-
-
-def run_cascade(
-    noisy: Planes, *, stages: Mapping[str, Stage], preset: Preset, **given: Planes
-) -> Planes:
+def all_estimates(cascade: Cascade, noisy: Planes, **given: Planes) -> dict[str, Planes]:
     """Denoise planes whose noise has σ = 1. An estimate that is `given` replaces its step."""
     estimates = {"noisy": noisy, **given}
-    for name, step in steps_to(preset).items():
-        if name not in given:
-            estimates[name] = take_step(name, stages, *(estimates[key] for key in step.inputs))
-    return estimates[preset]
+    for name, step in cascade.steps.items():
+        if name in given:
+            continue
+        inputs = [estimates[key] for key in step.inputs]
+        if isinstance(step, Fixed):
+            estimates[name] = step.function(*inputs)
+        else:
+            estimates[name] = apply_stage(cascade.stages[name], inputs, step=step.step)
+    return estimates
+
+
+def run_cascade(cascade: Cascade, noisy: Planes, **given: Planes) -> Planes:
+    """The last of `all_estimates`."""
+    return all_estimates(cascade, noisy, **given)[list(cascade.steps)[-1]]

@@ -18,7 +18,7 @@ from denoisebench_plugins.denoisers.qmap_vq.stage import (
 )
 from denoisebench_plugins.support.imaging.colour import Planes
 
-MAX_DEPTH = 6
+MAX_DEPTH = 7
 
 _PATCHES_PER_CELL = 50_000
 """The fewest that justify a cell; less data gets a shallower tree."""

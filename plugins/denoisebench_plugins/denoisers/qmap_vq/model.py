@@ -11,13 +11,19 @@ from numpy.lib.npyio import NpzFile
 from numpy.typing import NDArray
 
 from denoisebench import InputError
-from denoisebench_plugins.denoisers.qmap_vq.cascade import Learned, Preset, steps_to
+from denoisebench_plugins.denoisers.qmap_vq.cascade import (
+    FORMAT,
+    FORMATS,
+    Cascade,
+    Learned,
+    Preset,
+    steps_to,
+)
 from denoisebench_plugins.denoisers.qmap_vq.cells import FEATURES, Floats
 from denoisebench_plugins.denoisers.qmap_vq.patches import AREA
 from denoisebench_plugins.denoisers.qmap_vq.stage import WINDOW, Stage, Tree
 from denoisebench_plugins.support.imaging.simd import aligned_zeros
 
-FORMAT = 1
 SHIPPED = Path(__file__).with_name("model.npz")
 
 _MAX_BYTES = 100_000_000
@@ -61,19 +67,21 @@ def save_model(model: Mapping[str, Packed], file: BinaryIO) -> None:
     np.savez_compressed(file, format=FORMAT, **arrays)
 
 
-def load_stages(path: Path, preset: Preset) -> dict[str, Stage]:
-    """Read the stages that `preset` needs."""
+def load_cascade(path: Path, preset: Preset) -> Cascade:
+    """Read the stages that `preset` needs, to run in the steps that they were trained in."""
     try:
         with path.open("rb") as file, ZipFile(file) as listing, NpzFile(file) as archive:
             if sum(member.file_size for member in listing.infolist()) > _MAX_BYTES:
                 raise ValueError(f"it unpacks to more than {_MAX_BYTES:,} bytes")
-            if (version := np.asarray(archive["format"]).tolist()) != FORMAT:
-                raise ValueError(f"its format is {version}, not {FORMAT}")
-            return {
+            if (version := np.asarray(archive["format"]).tolist()) not in list(FORMATS):
+                raise ValueError(f"its format is {version}, not one of 1 to {FORMAT}")
+            steps = steps_to(preset, version)
+            stages = {
                 name: _read_stage(archive, name, len(step.inputs) * AREA)
-                for name, step in steps_to(preset).items()
+                for name, step in steps.items()
                 if isinstance(step, Learned)
             }
+            return Cascade(steps, stages)
     except (OSError, ValueError, KeyError, EOFError, MemoryError, BadZipFile, zlib.error) as error:
         raise InputError(f"cannot read {path} as a qmap-vq model: {error}") from None
 

@@ -1,6 +1,7 @@
 """One learned stage: quantise each patch, apply its cell's linear estimator, and average."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -89,6 +90,7 @@ def _starts(size: int, step: int) -> Integers:
     return np.arange(2, size - SIDE, step)
 
 
+@lru_cache(maxsize=64)
 def _coverage(size: int, step: int) -> Floats:
     """Along one axis, the sum of the windows over each pixel. The window is separable."""
     profile = np.sqrt(WINDOW.diagonal())

@@ -5,7 +5,13 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from denoisebench import FloatArray, InputError
-from denoisebench_plugins.denoisers.qmap_vq.cascade import Learned, Preset, steps_to, take_step
+from denoisebench_plugins.denoisers.qmap_vq.cascade import (
+    Cascade,
+    Learned,
+    Preset,
+    all_estimates,
+    steps_to,
+)
 from denoisebench_plugins.denoisers.qmap_vq.learning import learn_stage
 from denoisebench_plugins.denoisers.qmap_vq.model import Packed, pack
 from denoisebench_plugins.support.imaging.colour import Planes
@@ -28,24 +34,27 @@ def train_model(
     seed: int = 0,
     report: Callable[[str], None] = lambda _: None,
 ) -> dict[str, Packed]:
-    """Learn the stages of `preset` from clean images, which by default run from 0 to 1."""
+    """Learn the stages of `preset` from clean images, which by default run from 0 to 1.
+
+    Each stage gets fresh noise. On the noise that the earlier ones were fitted to, their estimates
+    are better than they will be in use.
+    """
     low, high = data_range or (0, 1)
     rng = np.random.default_rng(seed)
-    clean = _crops(images, rng)
-    clean /= (high - low) * np.exp(rng.uniform(*_LOG_SIGMAS, (len(clean), 1, 1)))
-    estimates = {"noisy": clean + rng.standard_normal(clean.shape, np.float32)}
-    model, stages, pending = {}, {}, steps_to(preset)
-    for name in list(pending):
-        step = pending.pop(name)
-        inputs = [estimates[key] for key in step.inputs]
+    model, earlier = {}, Cascade({}, {})
+    for name, step in steps_to(preset).items():
         if isinstance(step, Learned):
-            model[name] = pack(*learn_stage(inputs, clean, rng))
-            stages[name] = model[name].unpack()
-        crops = zip(*(planes[:, np.newaxis] for planes in inputs), strict=True)
-        estimates[name] = np.concatenate([take_step(name, stages, *crop) for crop in crops])
-        report(f"{name}: MSE/σ² is {np.mean((estimates[name] - clean) ** 2):.4f}")
-        needed = {key for later in pending.values() for key in later.inputs}
-        estimates = {key: planes for key, planes in estimates.items() if key in needed}
+            clean = _crops(images, rng)
+            clean /= (high - low) * np.exp(rng.uniform(*_LOG_SIGMAS, (len(clean), 1, 1)))
+            inputs = np.empty((len(step.inputs), *clean.shape), np.float32)
+            for index, crop in enumerate(clean[:, np.newaxis]):
+                noisy = crop + rng.standard_normal(crop.shape, np.float32)
+                estimates = all_estimates(earlier, noisy)
+                inputs[:, index] = [estimates[key][0] for key in step.inputs]
+            report(f"{name}: its pilot's MSE/σ² is {np.mean((inputs[0] - clean) ** 2):.4f}")
+            model[name] = pack(*learn_stage(list(inputs), clean, rng))
+            earlier.stages[name] = model[name].unpack()
+        earlier.steps[name] = step
     return model
 
 

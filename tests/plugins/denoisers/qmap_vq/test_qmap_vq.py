@@ -78,7 +78,7 @@ def test_fitting_refuses_too_little(items):
         ({"format": 99}, "its format is 99"),
         ({"fast.levels": None}, "fast.levels"),
         ({"fast.levels": np.zeros((2, 128, 64), np.int8)}, "wrong shapes"),
-        ({"fast.thresholds": np.full(63, np.nan)}, "finite numbers"),
+        ({"fast.thresholds": np.full(127, np.nan)}, "finite numbers"),
         ({"fast.scales": np.array([print])}, "allow_pickle"),
     ],
 )

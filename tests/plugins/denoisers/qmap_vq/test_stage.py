@@ -76,7 +76,7 @@ def test_a_stage_matches_its_slow_twin(inputs, step):
 
 
 @pytest.mark.parametrize("shape", [(1, 1, 1), (3, 2, 9), (1, 20, 21)])
-@pytest.mark.parametrize("step", [2, 3])
+@pytest.mark.parametrize("step", [2, 3, 4])
 def test_the_average_is_whole_up_to_the_edges(shape, step):
     stage = random_stage(2)
     stage.filters[:] = np.eye(128, 64, -64)
