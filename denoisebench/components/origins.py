@@ -4,7 +4,7 @@ import os
 import site
 import sys
 import sysconfig
-from functools import cache
+from functools import cache, lru_cache
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,7 @@ def as_prefix(path: Any) -> str:
     return f"{os.path.normcase(path).replace(os.sep, '/')}/"
 
 
+@lru_cache(maxsize=4096)  # A scope asks at each call of a plugin.
 def is_library_path(path: str) -> bool:
     """Packages also come from other environments, as through a cluster's modules."""
     path = as_prefix(path)

@@ -79,8 +79,10 @@ class Worker:
         return draw(item, at, noise, protocol or job.protocol, self.model)
 
     def scored_sample(self, item: Item, at: Coordinates) -> Sample:
-        """As `sample`. Built-in denoisers take turns on the same ones, so small ones are kept."""
-        is_shared = self.job.owner is None and self.job.is_ours(self.job.noise)
+        """As `sample`. A worker's denoisers take turns on the same ones, so small ones are kept."""
+        job = self.job
+        may_alter_it = job.owner is not None and "noise" in job.denoiser.asks_for
+        is_shared = job.is_ours(job.noise) and not may_alter_it
         if not (is_shared and self._settings.scratch) or item.nbytes > _SMALL_BYTES:
             return self.sample(item, at)
         key = at.source, at.item, at.noise, at.level, at.repeat
