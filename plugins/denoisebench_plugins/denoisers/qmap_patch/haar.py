@@ -50,12 +50,14 @@ def _analyse(padded: Plane, coefficients: NDArray[np.float32]) -> None:
 @kernel(_nrt=False)
 def _to_pixels(patches: NDArray[np.float32], floor: float) -> None:
     for patch in range(len(patches)):
-        finest = load(patches, patch * AREA, AREA) * load(_FINEST, 0, AREA)
-        gain = np.float32(1 - floor / max(total(finest * finest), floor))
+        coefficients = load(patches, patch * AREA, AREA)
+        finest = coefficients * load(_FINEST, 0, AREA)
+        loss = floor / max(total(finest * finest), floor)
+        store(patches, patch * AREA, coefficients - loss * finest)
+    for patch in range(len(patches)):
         pixels = splat(0, AREA)
         for j in range(AREA):
-            coefficient = patches[patch, j] * gain if _FINEST[j] else patches[patch, j]
-            pixels += coefficient * load(BASIS, j * AREA, AREA)
+            pixels += patches[patch, j] * load(BASIS, j * AREA, AREA)
         store(patches, patch * AREA, pixels)
 
 

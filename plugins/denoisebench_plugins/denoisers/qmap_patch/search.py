@@ -43,7 +43,11 @@ def project(
     order = _similar_together(patches[:, :depth])
     order = np.pad(order, (0, -len(order) % _LANES), mode="edge")
     work = aligned_zeros(depth, _CELLS, _LANES), aligned_zeros(depth + 1, _LANES)
-    _search(patches, order, edges, codes, trie, np.float32(penalty), *work)
+    batches = np.take(patches, order, axis=0).reshape(-1, _LANES, patches.shape[1])
+    batches = np.ascontiguousarray(batches[..., :depth].swapaxes(1, 2))
+    winners = np.empty(len(order), np.float32)
+    _search(batches, edges, codes, trie, np.float32(penalty), *work, winners)
+    _clip(patches, order, winners, edges, codes)
 
 
 def _similar_together(patches: NDArray[np.float32]) -> NDArray[np.intp]:
@@ -56,29 +60,28 @@ def _similar_together(patches: NDArray[np.float32]) -> NDArray[np.intp]:
 
 @kernel(_nrt=False)
 def _search(
-    patches: NDArray[np.float32],
-    order: NDArray[np.intp],
+    batches: NDArray[np.float32],
     edges: NDArray[np.float32],
     codes: NDArray[np.uint8],
     trie: NDArray[np.void],
     penalty: np.float32,
     distances: NDArray[np.float32],
     prefixes: NDArray[np.float32],
+    winners: NDArray[np.float32],
 ) -> None:
-    """Solve equation 28 of Zhou and Jalali in place, by branch and bound, one patch to a lane.
+    """Solve equation 28 of Zhou and Jalali by branch and bound, one patch to a lane.
 
     The best point of a cell is the projection onto it, so a code costs the squared distance to
     its cell plus `penalty` times its weight. Of the unseen codes only the patch's own can win, at
     cost 0: that is the first bound. The walk enters a node if, for any of the patches, the distance
     over the node's prefix and the least weight below it are still within the bound.
+
+    `winners` gets the row of `codes` that each patch takes, or -1 if it keeps its own code.
     """
     depth = len(edges)
-    for first in range(0, len(order), _LANES):
-        for lane in range(_LANES):
-            for j in range(depth):
-                prefixes[j + 1, lane] = patches[order[first + lane], j]
+    for batch in range(len(batches)):
         for j in range(depth):
-            value = load(prefixes, (j + 1) * _LANES, _LANES)
+            value = load(batches, (batch * depth + j) * _LANES, _LANES)
             for cell in range(_CELLS):
                 gap = value - minimum(maximum(value, edges[j, cell]), edges[j, cell + 1])
                 store(distances, (j * _CELLS + cell) * _LANES, gap * gap)
@@ -101,12 +104,25 @@ def _search(
                     cost += _at(distances, j, codes[row, j])
                 winner += (best > cost) * (row - winner)
                 best = minimum(best, cost)
-        store(prefixes, depth * _LANES, winner)
-        for lane in range(_LANES):
-            row, patch = int(prefixes[depth, lane]), patches[order[first + lane]]
-            for j in range(depth if row >= 0 else 0):
-                low, high = edges[j, codes[row, j]], edges[j, codes[row, j] + 1]
-                patch[j] = min(max(patch[j], low), high)
+        store(winners, batch * _LANES, winner)
+
+
+@kernel(_nrt=False, fastmath={"nnan", "nsz"})
+def _clip(
+    patches: NDArray[np.float32],
+    order: NDArray[np.intp],
+    winners: NDArray[np.float32],
+    edges: NDArray[np.float32],
+    codes: NDArray[np.uint8],
+) -> None:
+    """Move each patch to the nearest point of its winning code's cell."""
+    for place in range(len(order)):
+        if winners[place] < 0:
+            continue
+        patch, code = patches[np.uintp(order[place])], codes[np.uintp(winners[place])]
+        for j in range(np.uintp(len(edges))):
+            cell = np.uintp(code[j])
+            patch[j] = min(max(patch[j], edges[j, cell]), edges[j, cell + np.uintp(1)])
 
 
 @inlined
