@@ -57,7 +57,7 @@ class QmapPatch:
             pairs = zip(noisy, scales, strict=True)
             return np.stack([self._plane(plane, scale / sigma, strength) for plane, scale in pairs])
 
-        return denoise_by_tiles(denoise, y, sigma, halo=MARGIN)
+        return denoise_by_tiles(denoise, y, sigma, halo=MARGIN, bytes_per_pixel=220)
 
     def exhibits(self) -> list[Exhibit]:
         """The paper's Figure 1."""
