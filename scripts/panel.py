@@ -105,7 +105,7 @@ def panel(half, seed=0):
     masked, noisy = white(photograph(3, "L"), pick(15, 12) / 255)
     rows, columns = (np.arange(side) - side // 2 for side in masked.shape)
     is_inside = np.hypot(rows[:, None], columns) < pick(160, 130)
-    texture = picture("kodak24", 12, "L")[256:, 512:] if half else data.grass() / 255
+    texture = picture("kodak24", 12, "L")[378:] if half else data.grass() / 255
     stars = gaussian_filter(1.0 * (rng.random((256, 256)) < 0.002), pick(2, 1.7))
     yield "texture", *eight_bit(texture, pick(3, 2))
     yield "gray photograph", *eight_bit(photograph(0, "L"), pick(10, 7))
