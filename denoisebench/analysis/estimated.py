@@ -6,9 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import stdtrit
 
 from denoisebench.analysis.statistics import TAIL, Average, mean
-from denoisebench.analysis.student import critical_value
 from denoisebench.api.arrays import FloatArray
 from denoisebench.results.manifest import MetricRecord
 from denoisebench.risk.risk import REGIONS, Risk
@@ -137,7 +137,7 @@ class Risks:
 
     def _quantile(self, tail: float | FloatArray) -> FloatArray:
         """The regions' errors are unequal, so only half of them count as degrees of freedom."""
-        return critical_value(self._count.astype(int) * REGIONS // 2, tail)
+        return np.asarray(stdtrit(self._count * REGIONS / 2, 1 - tail))
 
     def _slopes(self, cases: FloatArray) -> FloatArray:
         """A score that is not in dB is taken to be proportional to the MSE."""

@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import bdtr, betainc, comb
 
 from denoisebench.analysis.statistics import TAIL, Average, Averager, paired
-from denoisebench.analysis.student import tail_beyond
 from denoisebench.api.arrays import FloatArray, Mask
 
 _DRAWS = 4000
@@ -56,8 +56,7 @@ def leads(
     while True:
         share = _share(units[rivals.any(axis=0)], averager.uses_signs)
         is_outright = ~(rivals & (at(share).low <= 0)).any(axis=0)
-        count = rivals.sum(axis=0)
-        pairs = np.where(is_outright, 1, count * (count + 1) / 2)
+        pairs = np.where(is_outright, 1, comb(rivals.sum(axis=0) + 1, 2))
         # Tails only grow, so that the last intervals agree with every earlier verdict.
         tails = np.maximum(tails, share / pairs)
         lead = at(tails)
@@ -85,14 +84,12 @@ def _luckiest_tails(units: FloatArray, uses_signs: bool) -> FloatArray:
     units = np.nan_to_num(units, posinf=0, neginf=0)
     units, count = units[units.any(axis=1)], units.shape[1]
     if uses_signs:
-        from scipy.special import bdtr
-
         sums = np.sign(_directions(count)) @ np.where(units > 0, 1.0, -1.0).T
         dissenters = (count - np.abs(sums).max(axis=1, initial=0).astype(int)) // 2
         return np.asarray(bdtr(dissenters, count, 0.5))
     cosines = _directions(count) @ _normalised(units).T
     largest = np.abs(cosines).max(axis=1, initial=0).clip(max=1)
-    return tail_beyond(np.arcsin(largest), count - 1)
+    return np.asarray(betainc((count - 1) / 2, 0.5, 1 - largest**2) / 2)
 
 
 @lru_cache(4)

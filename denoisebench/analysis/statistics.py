@@ -8,8 +8,8 @@ from enum import Enum, auto
 from typing import Any, Literal, Self
 
 import numpy as np
+from scipy.special import bdtrik, stdtrit
 
-from denoisebench.analysis.student import critical_value
 from denoisebench.api.arrays import FloatArray
 
 ENOUGH_ITEMS = 6
@@ -113,13 +113,11 @@ def _student_margin(units: FloatArray, tail: float | FloatArray) -> FloatArray:
     freedom = np.maximum(count - 1, 1)
     with np.errstate(invalid="ignore", over="ignore"):
         error = np.sqrt(mean((units - centre[..., None]) ** 2) / freedom)
-    return np.where(usable & np.isfinite(error), critical_value(freedom, tail) * error, np.nan)
+    return np.where(usable & np.isfinite(error), stdtrit(freedom, 1 - tail) * error, np.nan)
 
 
 def _median(units: FloatArray, tail: float | FloatArray) -> Average:
     """The median, between the order statistics that invert the sign test."""
-    from scipy.special import bdtrik
-
     ordered = np.sort(units, axis=-1)
     last = np.maximum((~np.isnan(units)).sum(axis=-1) - 1, 0)
 

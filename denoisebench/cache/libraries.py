@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.metadata import Distribution, distributions
 
+from packaging.utils import canonicalize_name
+
 # The headers are read with patterns: `importlib.metadata` would parse every package's README and
 # file list, which costs a short run a third of its time.
 _HEADER = re.compile(r"^(Name|Version|Requires-Dist): *([\w.!+-]+)(.*)$", re.MULTILINE)
@@ -84,12 +86,7 @@ def _parsed(distribution: Distribution) -> Library | None:
     fields = defaultdict(list)
     for field, value, rest in _HEADER.findall(text.partition("\n\n")[0]):
         if "extra" not in rest:
-            fields[field].append(value if field == "Version" else _normalised(value))
+            fields[field].append(value if field == "Version" else canonicalize_name(value))
     if not fields["Name"] or not fields["Version"]:
         return None
     return Library(fields["Name"][0], fields["Version"][0], fields["Requires-Dist"], distribution)
-
-
-def _normalised(name: str) -> str:
-    """By the rule of PEP 503."""
-    return re.sub(r"[-_.]+", "-", name).lower()

@@ -1,9 +1,9 @@
 """`results.csv`. Text that a spreadsheet would run as a formula is stored behind a quote."""
 
+import csv
 import re
 from collections.abc import Sequence
-from functools import lru_cache
-from itertools import chain
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 # Leading quotes count too, so that reading can undo exactly what writing did.
 _FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
-_NEEDS_QUOTES = re.compile(r'[,"\r\n]')
 
 
 def write_table(rows: Sequence[Row], manifest: Manifest, path: Path) -> None:
@@ -27,18 +26,16 @@ def write_table(rows: Sequence[Row], manifest: Manifest, path: Path) -> None:
     typed = {level: level for level in levels}  # 1 == 1.0, so either finds it.
     columns = columns_of(rows, manifest)
     columns["level"] = [typed.get(level, level) for level in columns["level"]]
-    # Most columns repeat a few values, and a CSV writer would spell each out every time.
-    cells = (map(lru_cache(None, typed=True)(_cell), values) for values in columns.values())
+    cells = (
+        map(cache(_quoted), values)
+        if isinstance(values[0], str)
+        else [value if value == value else "" for value in values]
+        for values in columns.values()
+    )
     with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-        lines = chain([map(_cell, columns)], zip(*cells, strict=True))
-        file.writelines(",".join(line) + "\r\n" for line in lines)
-
-
-def _cell(value: str | float) -> str:
-    if not isinstance(value, str):
-        return str(value) if value == value else ""
-    text = _quoted(value)
-    return '"{}"'.format(text.replace('"', '""')) if _NEEDS_QUOTES.search(text) else text
+        writer = csv.writer(file)
+        writer.writerow(map(_quoted, columns))
+        writer.writerows(zip(*cells, strict=True))
 
 
 def read_table(path: Path, manifest: Manifest) -> "pd.DataFrame":

@@ -1,9 +1,6 @@
 """What the sections of a suite are built from."""
 
-import ast
-import inspect
-from collections.abc import Iterator, Mapping
-from itertools import pairwise
+from collections.abc import Mapping
 from typing import Annotated, Any
 
 from pydantic import (
@@ -11,7 +8,6 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
-    GetJsonSchemaHandler,
     PlainValidator,
     WithJsonSchema,
     model_validator,
@@ -51,7 +47,9 @@ Texts = Annotated[list[Text], BeforeValidator(as_list, json_schema_input_type=li
 class BaseSection(BaseModel):
     """A mapping in a suite. It takes no keys but its fields."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, serialize_by_alias=True)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, use_attribute_docstrings=True, serialize_by_alias=True
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -64,26 +62,3 @@ class BaseSection(BaseModel):
             raise ValueError(f"{max(keys, key=keys.count)!r} is given twice")
         given = zip(keys, value.values(), strict=True)
         return {key: inner for key, inner in given if inner is not None}
-
-    @classmethod
-    def __get_pydantic_json_schema__(
-        cls, core_schema: Any, handler: GetJsonSchemaHandler
-    ) -> dict[str, Any]:
-        """Describe each key by its docstring.
-
-        `use_attribute_docstrings` would do the same, but parses the source at every import.
-        """
-        schema = handler(core_schema)
-        keys = handler.resolve_ref_schema(schema)["properties"]
-        for section in reversed(cls.__mro__[: cls.__mro__.index(BaseSection)]):
-            for name, text in _attribute_docstrings(section):
-                keys[cls.model_fields[name].alias or name]["description"] = text
-        return schema
-
-
-def _attribute_docstrings(cls: type) -> Iterator[tuple[str, str]]:
-    (definition,) = ast.parse(inspect.getsource(cls)).body
-    for statements in pairwise(ast.iter_child_nodes(definition)):
-        match statements:
-            case ast.AnnAssign(ast.Name(name)), ast.Expr(ast.Constant(str(text))):
-                yield name, inspect.cleandoc(text)

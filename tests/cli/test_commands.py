@@ -71,4 +71,4 @@ def test_a_run_of_built_ins_imports_no_library_that_it_does_not_use(project, mon
     done = project.cli("run", project.suite(sources=["iid"]), "--jobs", 1, "--no-figures")
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert done.returncode == 0
-    assert imported & {"numpy", "pandas", "scipy", "numba", "matplotlib"} == {"numpy"}
+    assert imported & {"numpy", "pandas", "numba", "matplotlib"} == {"numpy"}
