@@ -49,7 +49,10 @@ class Registry:
             )
         if not matches:
             hint = did_you_mean(name, (entry.name for entry in listings))
-            hint = f"name the function too, as in {name}:my_{kind}" if ".py" in name else hint
+            if ".py" in name:
+                hint = f"name the function too, as in {name}:my_{kind}"
+            elif kind == "source" and not hint.endswith("?"):
+                hint += f"; for your own data, write {{use: files, with: {{path: {name}}}}}"
             raise InputError(f"unknown {kind} {name!r}; {hint}")
         return matches[0]
 

@@ -179,6 +179,8 @@ class Traces:
     clean: FloatArray | None
     noisy: FloatArray
     estimates: Sequence[Series]
+    start: int = 0
+    """The index of its first sample."""
 
 
 @dataclass(frozen=True)

@@ -166,18 +166,18 @@ def _draw(axes: Axes, series: Series) -> Line2D:
     if series.x.size == 1:
         return axes.plot(series.x, series.y, marker, color=colour, markersize=7)[0]
     if series.low is not None and series.high is not None:
-        # One broken line is much cheaper than `errorbar`.
+        # One broken line is much cheaper than `errorbar`. Caps show where hidden bars end.
         ends = np.column_stack([series.low, series.high, np.full_like(series.x, np.nan)])
         if axes.get_yscale() == "log":
             ends[ends <= 0] = np.nanmin(series.y) / 2
-        axes.plot(series.x.repeat(3), ends.ravel(), color=colour, linewidth=0.8)
+        axes.plot(series.x.repeat(3), ends.ravel(), "-_", color=colour, linewidth=0.8, markersize=4)
     every = math.ceil(series.x.size / _MOST_MARKERS)
     return axes.plot(series.x, series.y, color=colour, marker=marker, markevery=every)[0]
 
 
 def _traces(traces: Traces) -> Sheet:
     """The signals overlaid, and below them a strip for each error, all in one set of axes."""
-    x, strips = np.arange(traces.noisy.size), len(traces.estimates)
+    x, strips = traces.start + np.arange(traces.noisy.size), len(traces.estimates)
     base = traces.noisy if traces.clean is None else traces.clean
     height = 0.4 * (_SIGNAL_STRIPS + strips)
     axes = _panel(sheet := _sheet(height), 0, height)
@@ -198,10 +198,12 @@ def _traces(traces: Traces) -> Sheet:
         axes.plot(x, signal(series.y), color=colour, linewidth=0.7)
         for error, ink in ((noise, _FAINT), (errors[row], colour)):
             axes.plot(x, middle + 0.34 * (error / reach).clip(-1, 1), color=ink, linewidth=0.7)
-        axes.text(0, -row - 0.25, f" {what} {shortened(series.label, _CHARACTERS - 16)}", size=7.5)
+        label = shortened(series.label, _CHARACTERS - 16)
+        axes.text(x[0], -row - 0.25, f" {what} {label}", size=7.5)
     marks = np.array(MaxNLocator(4).tick_values(low, low + span))
     marks = marks[(low <= marks) & (marks <= low + span)]
     axes.set_yticks(signal(marks), [compact(mark) for mark in marks])
-    axes.set(xlim=(0, max(x.size - 1, 1)), ylim=(-strips - 0.05, _SIGNAL_STRIPS), xlabel="sample")
+    limits = x[0], max(x[-1], x[0] + 1)
+    axes.set(xlim=limits, ylim=(-strips - 0.05, _SIGNAL_STRIPS), xlabel="sample")
     tick(axes.xaxis, Axis("sample"))
     return sheet

@@ -92,7 +92,7 @@ def _read_previews(path: Path, rows: Sequence[Row]) -> list[Preview]:
             clean, noisy, *stack = stored[f"arr_{number}"]
             estimates = dict(zip(methods, stack, strict=True))
             box = Crop(**crop) if crop else None
-            whole = stored[f"whole_{number}"].astype(float) if box else None
+            whole = stored[f"whole_{number}"].astype(float) if box and noisy.ndim > 1 else None
             previews.append(
                 Preview(source, item, level, clean, noisy, estimates, noise, box, whole)
             )

@@ -32,7 +32,7 @@ class Preview:
     estimates: dict[str, FloatArray]
     noise: str
     box: Crop | None = None
-    """Where the crop of an image lies."""
+    """Where the crop of an image lies. A signal counts as one row."""
     whole: FloatArray | None = None
     """All of that image, reduced if it is large. It is the noisy one if there is no clean one."""
 
@@ -40,6 +40,12 @@ class Preview:
     def has_clean(self) -> bool:
         """If not, `clean` is all NaN."""
         return not np.isnan(self.clean).all()
+
+    @property
+    def brightest(self) -> float:
+        """The greatest value that is known of the item itself."""
+        part = self.clean if self.has_clean else self.noisy
+        return float(max(each.max() for each in (part, self.whole) if each is not None))
 
     @property
     def spot(self) -> Spot:

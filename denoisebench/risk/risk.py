@@ -23,7 +23,7 @@ class Risk:
     """What can be said of ‖estimate − clean‖² per sample, without the clean data.
 
     Three things disturb `mse`. The first is the same for every denoiser and the others nearly so,
-    which is why differences between denoisers are far surer than their scores.
+    which is why the order of denoisers is far surer than their scores.
     """
 
     mse: float

@@ -29,6 +29,8 @@ def _name_or_callable(value: Any) -> Any:
 
 
 def _as_tuning(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("give held-out, oracle or a mapping, or leave it out")
     return {"mode": value.lower()} if isinstance(value, str) else value
 
 

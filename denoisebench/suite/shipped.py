@@ -1,5 +1,6 @@
 """The suites that come with the package."""
 
+import glob
 from pathlib import Path
 
 from denoisebench.api.errors import InputError, did_you_mean
@@ -21,6 +22,8 @@ def find_suite(name: str | Path) -> Path:
         return path
     if str(name) in shipped:
         return shipped[str(name)]
+    if twin := next(path.parent.glob(f"{glob.escape(path.stem)}.y*ml"), None):
+        raise InputError(f"there is no suite file {name}; did you mean {twin}?")
     raise InputError(
         f"there is no suite file {name}; for a shipped suite, {did_you_mean(path.stem, shipped)}"
     )

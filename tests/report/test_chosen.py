@@ -6,6 +6,7 @@ import subprocess
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import denoisebench
 from denoisebench import InputError
@@ -199,6 +200,24 @@ def test_a_comparison_shows_the_chosen_crop_and_its_score(tmp_path):
     summary = (tmp_path / "summary.md").read_text(encoding="utf-8")
     assert "| Input |" in summary
     assert "kept no such crop of coins" in summary
+
+
+def test_a_signal_is_shown_where_it_moves(tmp_path):
+    np.save(tmp_path / "step.npy", np.repeat([0.0, 5.0], [1700, 1300]))
+    source = {"use": "files", "with": {"path": str(tmp_path / "step.npy")}}
+    suite = SUITE | {"sources": [source], "noise": {"sigma": 0.1}, "metrics": ["mse"]}
+    traces = compose(denoisebench.run(suite, jobs=1)).figures[-1].content
+    assert traces.start + np.argmax(traces.clean) == 1700
+
+
+def test_twelve_bits_in_sixteen_are_brightened_and_remarked_on(tmp_path):
+    ramp = np.linspace(0, 4095, 32 * 32).reshape(32, 32).astype(np.uint16)
+    Image.fromarray(ramp).save(tmp_path / "ramp.png")
+    for options, is_dim in (({}, True), ({"data_range": [0, 4095]}, False)):
+        source = {"use": "files", "with": {"path": str(tmp_path / "ramp.png"), **options}}
+        document = compose(denoisebench.run(SUITE | {"sources": [source]}, jobs=1))
+        assert document.figures[-1].content.tiles[0].image.max() == pytest.approx(1, abs=0.01)
+        assert ("darkest tenth" in to_markdown(document)) == is_dim
 
 
 @pytest.mark.parametrize(

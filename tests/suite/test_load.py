@@ -66,6 +66,8 @@ def test_every_problem_is_listed_with_its_line(project):
         ({"denoisers": ["mine.py:needy"]}, "needs the parameter 'weights'"),
         ({"denoisers": ["mine.py:lonely"]}, r"must take \(y, sigma\)"),
         ({"denoisers": []}, "denoisers is empty"),
+        ({"sources": ["my/pictures"]}, "use: files, with: {path: my/pictures}"),
+        ({"denoisers": [{"use": "mine.py:smooth", "tune": True}]}, "give held-out, oracle"),
         ({"denoisers": [{"use": "mine.py:smooth", "tune": "held-out"}]}, "give a range"),
         ({"denoisers": [{"use": "mine.py:smooth", "train": "samples"}]}, "no `fit` method"),
         ({"denoisers": [{"use": "mine.py:smooth", "sweep": {"width": [1, "x"]}}]}, "valid number"),
@@ -141,3 +143,9 @@ def test_the_limit_on_cases_counts_a_noise_only_on_its_own_sources(project):
     noise = [{"sigma": 1, "label": label, "sources": label} for label in "ab"]
     with open_plan(project.suite(sources=sources, noise=noise, repeats=MAX_CASES // 2)) as plan:
         assert plan.size == MAX_CASES
+
+
+def test_a_suite_with_the_other_ending_is_suggested(tmp_path):
+    (tmp_path / "mine.yaml").touch()
+    with pytest.raises(InputError, match=r"did you mean .*mine\.yaml"):
+        load_suite(tmp_path / "mine.yml")

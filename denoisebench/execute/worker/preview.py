@@ -15,10 +15,12 @@ _WHOLE_SIDE = 768
 def preview_of(
     item: Item, noisy: FloatArray, estimate: FloatArray, window: Window | None
 ) -> tuple[FloatArray, dict[str, int] | None]:
-    """A stack of the clean data, or NaN, the noisy data and the estimate; and an image's box."""
+    """A stack of the clean data, or NaN, the noisy data and the estimate; and where it lies."""
     arrays, box = [item.values, noisy, estimate], None
     if item.layout == "signal":
-        parts = [each[:_SHOWN_SAMPLES] for each in arrays]
+        stretch = _busiest_stretch(item.values)
+        parts = [each[stretch] for each in arrays]
+        box = {"left": stretch.start, "top": 0, "width": len(parts[0]), "height": 1}
     elif item.layout == "volume":
         parts = list(map(_four_slices, arrays))
     else:
@@ -30,6 +32,12 @@ def preview_of(
     if item.clean is None:
         stack[0] = np.nan
     return stack, box
+
+
+def _busiest_stretch(signal: FloatArray) -> slice:
+    starts = np.linspace(0, max(len(signal) - _SHOWN_SAMPLES, 0), 200).astype(int).tolist()
+    stretches = (slice(start, start + _SHOWN_SAMPLES) for start in dict.fromkeys(starts))
+    return max(stretches, key=lambda stretch: float(signal[stretch].std()))
 
 
 def _busiest_square(image: FloatArray) -> Window:

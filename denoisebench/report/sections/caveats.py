@@ -9,6 +9,7 @@ from denoisebench.api.errors import BROKEN, Status
 from denoisebench.api.text import counted, listed
 from denoisebench.report.document import Statement, Tone
 from denoisebench.report.sections import wording
+from denoisebench.report.sections.comparison import is_dim
 from denoisebench.results.manifest import Manifest
 from denoisebench.results.row import Row, grouped
 from denoisebench.results.run import Run
@@ -46,6 +47,17 @@ def case_count(run: Run) -> Iterator[Statement]:
         yield Statement(f"{text} Run with --no-cache to take them together.", lead="Times")
     elif manifest.timing:
         yield Statement(f"taken with {next(iter(manifest.timing))}.", lead="Times", tone="quiet")
+
+
+def dim_sources(run: Run) -> Iterator[Statement]:
+    """A warning for each source whose range is likely to be too wide."""
+    for source in dict.fromkeys(each.source for each in run.previews if is_dim(run, each)):
+        yield Statement(
+            f"an image of {source} stays in the darkest tenth of its range, which PSNR and noise "
+            "levels refer to. If it has 12 bits in a 16-bit file, say, give its source "
+            "`data_range: [0, 4095]`.",
+            lead="Dim",
+        )
 
 
 def left_out(manifest: Manifest, verdicts: Sequence[ExpectedValue]) -> Iterator[Statement]:

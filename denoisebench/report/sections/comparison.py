@@ -14,6 +14,8 @@ from denoisebench.suite.report import FigureSection
 
 UNASKED = FigureSection(residuals=True)
 """How an item is shown that the suite did not choose."""
+_DIM = 0.1
+"""The share of its range that an image must pass, which 12 bits in a 16-bit file never do."""
 
 
 def comparison_figure(run: Run, preview: Preview, section: FigureSection) -> Figure:
@@ -51,17 +53,24 @@ def holds_crop(preview: Preview, section: FigureSection) -> bool:
     )
 
 
+def is_dim(run: Run, preview: Preview) -> bool:
+    """Whether it is of an image that lies in the darkest part of its range."""
+    black, white = run.manifest.source_named(preview.source).data_range or (0.0, 1.0)
+    return preview.noisy.ndim > 1 and 0 < preview.brightest - black < _DIM * (white - black)
+
+
 def _traces(run: Run, preview: Preview, methods: list[int]) -> tuple[Traces, str]:
-    x, records = np.arange(preview.noisy.size, dtype=float), run.manifest.methods
+    start, records = preview.box.left if preview.box else 0, run.manifest.methods
+    x = start + np.arange(preview.noisy.size, dtype=float)
     series = [
         Series(wording.method_name(records[i]), x, preview.estimates[records[i].name], style=i)
         for i in methods
     ]
     if not preview.has_clean:
-        return Traces(None, preview.noisy, series), (
+        return Traces(None, preview.noisy, series, start), (
             " The estimates are drawn over the noisy signal (gray). Below is what each one removed."
         )
-    return Traces(preview.clean, preview.noisy, series), (
+    return Traces(preview.clean, preview.noisy, series, start), (
         " The estimates are drawn over the clean signal (dark gray) and the noisy one (light"
         " gray). Below is each one's error, over the noise and on its scale."
     )
@@ -72,6 +81,9 @@ def _crops(
 ) -> tuple[Crops, str]:
     manifest, source = run.manifest, run.manifest.source_named(preview.source)
     black, white = source.data_range or (0.0, 1.0)
+    remarks = ""
+    if is_dim(run, preview):
+        white, remarks = preview.brightest, " The pictures are brightened."
     box, window = section.crop or preview.box, np.s_[:, :]
     if box and preview.box:
         window = box.window(within=preview.box)
@@ -95,7 +107,7 @@ def _crops(
         score = scores.get(method.name, "")
         tiles.append(tile(wording.method_name(method), preview.estimates[method.name], score))
 
-    overview, remarks = None, ""
+    overview = None
     if preview.whole is not None and box:
         height, width = source.items[preview.item].shape[:2]
         shares = box.left / width, box.top / height, box.width / width, box.height / height

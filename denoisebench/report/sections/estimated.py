@@ -50,8 +50,8 @@ def difference_table(scores: Scores) -> Table | None:
         )
     header = ["denoiser", wording.with_unit("behind by", metric.unit), "removed"]
     notes = [
-        "Differences are far surer than the estimated scores themselves. The intervals include "
-        "the error of the estimate, and allow for all the comparisons.",
+        "The order is surer than the size of a difference. The intervals include the error of "
+        "the estimate, and allow for all the comparisons.",
         "“Removed” is the power that a denoiser took away, as a share of the noise's; more than "
         "100% includes signal.",
         *legends.mark_notes(rows),

@@ -32,7 +32,10 @@ def coverage(scores: Scores, standing: Standing) -> str:
     if standing.metric.estimated:
         across = " and the choice of items" if standing.averager.basis is Basis.ITEMS else ""
         averaged = f"{standing.averager.average.capitalize()} over {items}"
-        return f"{averaged}. The 95% interval covers the estimate's own error{across}."
+        text = f"{averaged}. The 95% interval covers the estimate's own error{across}."
+        if standing.metric.unit == "dB":
+            text += " Where the true error may be nearly zero, it stops 10 dB above the score."
+        return text
     draws = wording.counts(standing.present.sum(axis=-1), "noise draw")
     if len(scores.items) > 1:
         draws += " each"

@@ -72,6 +72,7 @@ class _Outline:
             finding(scores, self._quoted(scores, scores.ranking)) for scores in self._scenarios
         )
         yield from estimated.already_noisy(self._manifest)
+        yield from caveats.dim_sources(self._run)
         yield from expected.tally(self._manifest, self._verdicts)
         yield from caveats.case_count(self._run)
         yield from caveats.left_out(self._manifest, self._verdicts)

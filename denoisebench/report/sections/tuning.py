@@ -52,6 +52,8 @@ def tuning_table(scores: Scores) -> Table | None:
         notes.append(f"{_BOUND} On a bound of the search, so a better value may lie beyond it.")
     if any(len(set(map(str, each))) > 1 for values in chosen.values() for each in values.values()):
         notes.append("Where there are several values, each item or fold of items had its own.")
+    if any(None in each for values in chosen.values() for each in values.values()):
+        notes.append("“Default” means that none was set, and so the denoiser chose for itself.")
     header = ["denoiser", "parameter", *level_header(scores)]
     return Table(f"{wording.title(scores)}: tuned values", header, cells, notes, labels=2)
 
