@@ -55,7 +55,7 @@ def grouped(rows: Iterable[Row], *fields: str) -> dict[Any, list[Row]]:
 
 def columns_of(rows: Sequence[Row], manifest: Manifest) -> dict[str, list[Any]]:
     """A swept parameter is a column of numbers if it can be, or else of text."""
-    columns = dict(zip(COLUMNS, map(list, zip(*rows, strict=True)), strict=False))
+    columns = {name: list(map(attrgetter(name), rows)) for name in COLUMNS}
     for name in NUMBER_COLUMNS:
         columns[name] = list(map(float, columns[name]))
     for metric in manifest.metrics:
