@@ -16,6 +16,8 @@ from denoisebench.noise.survey import Survey
 
 _LEAST_SHARE = 1 / 8
 """With less noise than this in the quiet tiles, their spectrum says nothing of it."""
+_LEAST_SHARE_IN_COLOUR = 1 / 2
+"""Where the colours show the noise, more caution costs much and seldom prevents a loss."""
 
 
 def noise_share_in_image(survey: Survey, spectrum: Spectrum) -> float:
@@ -31,7 +33,7 @@ def noise_share_in_image(survey: Survey, spectrum: Spectrum) -> float:
     # Colour differences have little texture to hide a floor, so their fall is nearly proof.
     shows_in_colour = survey.y.ndim == 3 and evidence.top_fall > 2.5 and evidence.gap < 10
     if evidence.lacks_a_floor and shows_in_colour:
-        return max(share, _LEAST_SHARE)
+        return max(share, _LEAST_SHARE_IN_COLOUR)
     is_noise = evidence.is_even_and_gaussian or (
         evidence.lacks_a_floor and evidence.outweighs_texture
     )

@@ -146,8 +146,7 @@ def test_a_simulated_cameras_noise_is_found(rng):
 
 def test_fur_does_not_inflate_a_cameras_noise(rng):
     noisy, declared = camera(photograph("cat", True)[:256, :256], 8 / 255, rng=rng)
-    # The picture is nearly all fur, so the estimate leans low.
-    assert 0.6 < estimate_noise(noisy).sigma / declared.sigma < 1
+    assert estimate_noise(noisy).sigma == pytest.approx(declared.sigma, rel=0.2)
 
 
 def test_real_cameras_noise_is_found_in_gray(data_folder):
