@@ -149,6 +149,11 @@ def test_fur_does_not_inflate_a_cameras_noise(rng):
     assert estimate_noise(noisy).sigma == pytest.approx(declared.sigma, rel=0.2)
 
 
+def test_soft_detail_with_gaps_does_not_inflate_faint_noise(rng):
+    noisy, declared = camera(photograph("cat", True)[22:278, 97:353], 5 / 255, rng=rng)
+    assert estimate_noise(noisy).sigma < 1.2 * declared.sigma
+
+
 def test_real_cameras_noise_is_found_in_gray(data_folder):
     photographs = cc15()
     for pair in map(photographs.load, photographs.names):

@@ -48,8 +48,12 @@ def allow_for_camera(y: FloatArray, sigma: float, estimated: Covariance) -> Cova
     level = np.clip(_level(powers), *np.multiply(quiet_level, _CORRECTION))
     if not _is_from_camera(y, spectrum, level / quiet_level):
         return estimated
-    # Flattening takes the finest detail for noise. The higher the level, the less there may be.
     relative_level = sigma * np.sqrt(level / len(spectrum)) / y[::_STEP].std()
+    # So large a rise, to so much of the contrast, is more likely soft texture all over the picture.
+    # Where it is nearly all of the contrast, the picture is flat and has no texture to lose.
+    if level > 2 * quiet_level and 0.25 < relative_level < 0.75:
+        return estimated
+    # Flattening takes the finest detail for noise. The higher the level, the less there may be.
     if powers[:, _FINE].mean() > level * np.interp(relative_level, [0.1, 0.25], [0.5, 0.18]):
         return estimated
     spectrum[0] = np.clip(spectrum[0], *np.multiply(level, _LUMINANCE))

@@ -2,6 +2,9 @@ import numpy as np
 import pytest
 from scipy.signal import correlate, fftconvolve
 
+from denoisebench import denoise, estimate_noise
+from denoisebench_plugins.noises.correlated import correlated
+from denoisebench_plugins.sources.samples import samples
 from denoisebench_plugins.support.imaging.colour import from_planes
 from denoisebench_plugins.support.imaging.frequencies import noise_spectrum
 from denoisebench_plugins.support.noise.camera import allow_for_camera
@@ -52,6 +55,14 @@ def test_a_sharp_picture_keeps_its_finest_detail():
     y, covariance = noise_and_covariance(GRAIN, BLOTCHES, BLOTCHES)
     y[:64] += np.random.default_rng(1).normal(0, 2, (64, 256, 1))
     assert allow_for_camera(y, 1, covariance) is covariance
+
+
+@pytest.mark.parametrize("level", [3, 5])
+def test_soft_texture_all_over_a_picture_is_not_removed(level):
+    clean = samples(items="tissue", colour=True).load("tissue")[128:384, 128:384]
+    noisy, _ = correlated(clean, level / 255, rng=np.random.default_rng(0))
+    denoised = denoise("bm3d", noisy, noise=estimate_noise(noisy))
+    assert np.std(denoised - clean) < 1.05 * np.std(noisy - clean)
 
 
 def test_noise_that_was_not_smoothed_is_taken_as_estimated():
