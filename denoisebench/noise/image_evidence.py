@@ -17,7 +17,7 @@ from denoisebench.noise.survey import Survey
 _LEAST_SHARE = 1 / 8
 """With less noise than this in the quiet tiles, their spectrum says nothing of it."""
 _LEAST_SHARE_IN_COLOUR = 1 / 2
-"""Where the colours show the noise and the tiles are plain, more caution prevents no loss."""
+"""Where the colours show the noise and the tiles lack detail, caution seldom prevents a loss."""
 
 
 def noise_share_in_image(survey: Survey, spectrum: Spectrum) -> float:
@@ -33,7 +33,7 @@ def noise_share_in_image(survey: Survey, spectrum: Spectrum) -> float:
     # Colour differences have little texture to hide a floor, so their fall is nearly proof.
     shows_in_colour = survey.y.ndim == 3 and evidence.top_fall > 2.5 and evidence.gap < 10
     if evidence.lacks_a_floor and shows_in_colour:
-        return max(share, _LEAST_SHARE_IN_COLOUR if evidence.is_plain else _LEAST_SHARE)
+        return max(share, _LEAST_SHARE_IN_COLOUR if evidence.lacks_detail else _LEAST_SHARE)
     is_noise = evidence.is_even_and_gaussian or (
         evidence.lacks_a_floor and evidence.outweighs_texture
     )
@@ -94,7 +94,7 @@ class _Evidence:
         return has_floor or self.low_fall > 8 or self.kurtosis < 2.3
 
     @property
-    def is_plain(self) -> bool:
+    def lacks_detail(self) -> bool:
         """Whether it lacks the gaps of texture, or else the steep fall of soft detail."""
         return self.gap < 4.5 or self.middle_fall < 5
 
